@@ -1,0 +1,1 @@
+"""Measure and improve the program: datasets, metrics, runs, reports and optimisation."""

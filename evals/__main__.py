@@ -1,0 +1,3 @@
+from sorgu.evals.cli import main
+
+main()

@@ -1,0 +1,295 @@
+"""The `sorgu-eval` command. Heavy modules are imported inside the commands."""
+
+import json
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from sorgu.errors import InputError
+from sorgu.interfaces import options
+
+if TYPE_CHECKING:
+    import dspy
+    import pandas as pd
+
+app = options.new_app("Measure and improve text-to-SQL on questions with gold SQL.")
+
+File = Annotated[Path, typer.Argument(help="Questions and SQL: CSV, TSV, xlsx, JSON or JSONL.")]
+Databases = Annotated[Path, typer.Option(help="One database, or a folder of them by db_id.")]
+Field = Annotated[str | None, typer.Option(help="The column that holds the question.")]
+Rows = Annotated[str, typer.Option(help="A Python slice of the rows, such as 3::8.")]
+Out = Annotated[Path | None, typer.Option(help="The run's folder. Give it again to resume.")]
+Changes = Annotated[list[str] | None, typer.Option("--set", help="A setting, as top_k=3.")]
+Rule = Annotated[str, typer.Option(help="How results are compared: spider or bird.")]
+Threads = Annotated[int | None, typer.Option(min=1, help="By default 8, or 1 if embedded.")]
+
+
+@app.command()
+def retrieval(
+    file: File,
+    databases: Databases,
+    question_field: Field = None,
+    rows: Rows = ":",
+    preset: options.Preset = None,
+    embedder: options.Embedder = None,
+    weights: options.Weights = None,
+    glossary: options.Glossary = None,
+    changes: Changes = None,
+    translate: Annotated[bool, typer.Option("--translate", help="Use the model too.")] = False,
+    model: options.Model = None,
+    api_base: options.ApiBase = None,
+    out: Out = None,
+    as_json: options.Json = False,
+) -> None:
+    """Score the tables and values that retrieval finds."""
+    from sorgu.evals.experiment import Experiment
+
+    experiment = Experiment(
+        preset, model, api_base, embedder, None, None, weights, glossary, _changes(changes)
+    )
+    examples = _load(file, databases, question_field, rows)
+    with tempfile.TemporaryDirectory() as scratch:
+        records = experiment.retrieve(examples, out or Path(scratch), translate=translate)
+    _print_summary(records, {"embedder": experiment.build().indexes.embedder.name}, as_json)
+
+
+@app.command()
+def run(
+    file: File,
+    databases: Databases,
+    question_field: Field = None,
+    rows: Rows = ":",
+    preset: options.Preset = None,
+    model: options.Model = None,
+    api_base: options.ApiBase = None,
+    embedder: options.Embedder = None,
+    program: options.Program = None,
+    weights: options.Weights = None,
+    glossary: options.Glossary = None,
+    changes: Changes = None,
+    rule: Rule = "spider",
+    threads: Threads = None,
+    out: Out = None,
+    as_json: options.Json = False,
+) -> None:
+    """Answer the questions and score the results."""
+    from sorgu.evals.experiment import Experiment
+
+    experiment = Experiment(
+        preset, model, api_base, embedder, None, program, weights, glossary, _changes(changes)
+    )
+    examples = _load(file, databases, question_field, rows)
+    folder, records = experiment.answer(examples, out, rule=rule, threads=threads)
+    _print_summary(records, {"model": experiment.lm().model, "run": str(folder)}, as_json)
+
+
+@app.command()
+def peers(
+    file: File,
+    databases: Databases,
+    question_field: Field = None,
+    rows: Rows = ":",
+    peer: Annotated[list[str] | None, typer.Option(help="llamaindex or vanna.")] = None,
+    model: options.Model = None,
+    api_base: options.ApiBase = None,
+    rule: Rule = "spider",
+    threads: Threads = None,
+    out: Annotated[Path | None, typer.Option(help="Holds a folder for each peer.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Run LlamaIndex and Vanna with the same model, questions and scorer."""
+    from sorgu.evals import peers
+    from sorgu.evals.experiment import Experiment
+
+    experiment = Experiment(model=model, api_base=api_base)
+    examples, lm = _load(file, databases, question_field, rows), experiment.lm()
+    for name, system in [(name, peers.peer(name, lm)) for name in peer or peers.PEERS]:
+        folder, records = experiment.answer(
+            examples, out and out / name, rule=rule, threads=threads, peer=(name, system)
+        )
+        _print_summary(records, {"peer": name, "model": lm.model, "run": str(folder)}, as_json)
+
+
+@app.command()
+def ablate(
+    file: File,
+    databases: Databases,
+    question_field: Field = None,
+    rows: Rows = ":",
+    study: Annotated[list[str] | None, typer.Option(help="By default the published ones.")] = None,
+    embedder: Annotated[list[str] | None, typer.Option(help="Others to compare.")] = None,
+    answer: Annotated[bool, typer.Option("--answer", help="Score EX in every study.")] = False,
+    preset: options.Preset = None,
+    model: options.Model = None,
+    api_base: options.ApiBase = None,
+    out: Annotated[Path, typer.Option(help="Give it again to resume.")] = Path("runs/ablations"),
+    as_json: options.Json = False,
+) -> None:
+    """Vary one thing at a time, starting from the enriched preset."""
+    from sorgu.evals.ablate import ablate
+    from sorgu.evals.experiment import Experiment
+
+    examples, base = _load(file, databases, question_field, rows), Experiment(preset, model, api_base)
+    table = ablate(base, examples, out, study or (), embedder or (), answer=answer)
+    shown = ["study", "variant", "questions", "f1", "complete", "context_size", "ex", "seconds"]
+    print(table.to_json(orient="records") if as_json else _text(table.filter(shown)))
+
+
+@app.command()
+def compare(
+    first: Path,
+    second: Path,
+    measure: Annotated[str, typer.Option(help="ex, f1, seconds or another measure.")] = "ex",
+    as_json: options.Json = False,
+) -> None:
+    """Show how much the second run gains on the first, question by question."""
+    from sorgu.evals.runs import read_run
+    from sorgu.evals.stats import compare
+
+    result = compare(read_run(first)[1], read_run(second)[1], measure)
+    print(json.dumps(result) if as_json else "\n".join(f"{k:12}{v}" for k, v in result.items()))
+
+
+@app.command()
+def report(
+    folders: Annotated[list[Path], typer.Argument(help="Runs, or folders that hold runs.")],
+    out: Annotated[Path, typer.Option(help="The page to write.")] = Path("report.html"),
+) -> None:
+    """Print tables for runs, and write one self-contained HTML page."""
+    from sorgu.evals.report import find_runs, overview, page
+
+    runs = find_runs(folders)
+    print(_text(overview(runs)))
+    for each in (each for each in runs if not each.study):
+        print(f"\n{each.name}", _text(each.by_database()), _text(each.by_table_count()), sep="\n\n")
+    out.write_text(page(runs), encoding="utf-8")
+    print(f"\nWrote {out}.")
+
+
+@app.command()
+def optimize(
+    file: File,
+    databases: Databases,
+    question_field: Field = None,
+    rows: Rows = ":",
+    optimizer: Annotated[str, typer.Option(help="bootstrap, mipro, gepa, labelled.")] = "bootstrap",
+    teacher: Annotated[str | None, typer.Option(help="A stronger model to learn from.")] = None,
+    demos: Annotated[int, typer.Option(min=0, help="For each predictor, at most.")] = 4,
+    budget: Annotated[int, typer.Option(min=1, help="Answers that mipro or gepa may try.")] = 150,
+    holdout: Annotated[float, typer.Option(min=0, max=0.9, help="The share kept unseen.")] = 0.3,
+    english_field: Annotated[str | None, typer.Option(help="For translation demos.")] = None,
+    preset: options.Preset = None,
+    model: options.Model = None,
+    api_base: options.ApiBase = None,
+    embedder: options.Embedder = None,
+    glossary: options.Glossary = None,
+    changes: Changes = None,
+    out: Annotated[Path, typer.Option(help="The program to write.")] = Path("compiled.json"),
+    as_json: options.Json = False,
+) -> None:
+    """Compile better instructions and demos, and measure them on unseen questions."""
+    from sorgu.evals.experiment import Experiment
+    from sorgu.evals.optimize import compile_program, gain, split, verdict
+    from sorgu.models.choose import choose_lm
+
+    program = Experiment(
+        preset, model, api_base, embedder, glossary=glossary, changes=_changes(changes)
+    ).build()
+    examples = _load(file, databases, question_field, rows, english_field)
+    train, unseen = split(examples, holdout) if holdout else (examples, [])
+    # A teacher without a provider's prefix is another model on the same server.
+    tutor = teacher and choose_lm(teacher, None if "/" in teacher else api_base)
+    compiled = compile_program(
+        program, train, optimizer, teacher=tutor or None, demos=demos, budget=budget
+    )
+    saved = compiled.deepcopy()
+    saved.settings = replace(saved.settings, remembered=saved.settings.link_words)
+    saved.save(out)
+    result = gain(program, compiled, unseen) if unseen else {}
+    said = verdict(result) if unseen else "No question was held out, so no gain was measured."
+    result |= {"model": program.model.lm().model, "program": str(out), "verdict": said}
+    print(json.dumps(result) if as_json else f"{said}\nModel: {result['model']}. Wrote {out}.")
+
+
+@app.command()
+def fit(
+    file: File,
+    databases: Databases,
+    question_field: Annotated[list[str] | None, typer.Option(help="One or more columns.")] = None,
+    rows: Rows = ":",
+    embedder: options.Embedder = None,
+    without: Annotated[list[str] | None, typer.Option(help="A part to leave out.")] = None,
+    judge: Annotated[Path | None, typer.Option(help="Fit confidence to this run instead.")] = None,
+    weights: options.Weights = None,
+    out: Annotated[Path, typer.Option(help="The weights to write.")] = Path("weights.json"),
+) -> None:
+    """Fit the scoring weights to your embedder or your questions. No neural weight changes."""
+    from sorgu.evals.experiment import Experiment
+    from sorgu.evals.fit import fit_links, write_weights
+    from sorgu.evals.fit_judge import fit_judge
+
+    program = Experiment(embedder=embedder, weights=weights).build()
+    fields = question_field or [None]
+    examples = [example for field in fields for example in _load(file, databases, field, rows)]
+    fitted = fit_judge(program, examples, judge) if judge else fit_links(program, examples, without or ())
+    write_weights(out, fitted)
+    print(f"Wrote {out}.")
+
+
+@app.command()
+def prepare(
+    spider: Annotated[Path, typer.Argument(help="Spider's dev.json or train_spider.json.")],
+    turspider: Annotated[Path, typer.Argument(help="TURSpider's file for the same split.")],
+    databases: Annotated[Path | None, typer.Option(help="To run the gold queries too.")] = None,
+    out: Annotated[Path, typer.Option(help="The file to write.")] = Path("questions.jsonl"),
+) -> None:
+    """Pair TURSpider's Turkish questions with Spider's English rows."""
+    from sorgu.evals.prepare import prepare
+
+    written, dropped = prepare(spider, turspider, out, databases)
+    print(f"Wrote {written} questions to {out}; {dropped} were left out.")
+
+
+def _load(
+    file: Path, databases: Path, field: str | None, rows: str, english_field: str | None = None
+) -> "list[dspy.Example]":
+    from sorgu.evals.datasets import load_examples
+
+    try:
+        chosen = slice(*(int(part) if part else None for part in rows.split(":")))
+        chosen.indices(1)
+    except (ValueError, TypeError):
+        raise InputError(f"--rows takes a slice such as :100 or 3::8, not {rows!r}.") from None
+    return load_examples(file, databases, field, chosen, english_field)
+
+
+def _changes(changes: list[str] | None) -> dict[str, Any]:
+    try:
+        pairs = [change.split("=") for change in changes or ()]
+        return {name.replace("-", "_"): json.loads(value.lower()) for name, value in pairs}
+    except ValueError:
+        raise InputError("--set takes name=value, where value is a number, true or false.") from None
+
+
+def _print_summary(records: "pd.DataFrame", about: dict[str, str], as_json: bool) -> None:
+    from sorgu.evals.stats import summarise
+
+    summary = about | summarise(records)
+    if as_json:
+        print(json.dumps(summary))
+        return
+    intervals = summary.pop("intervals")
+    for name, value in summary.items():
+        low, high = intervals.get(name, (None, None))
+        print(f"{name:18}" + (f"{value}" if low is None else f"{value:.3f}  ({low:.3f}–{high:.3f})"))
+
+
+def _text(table: "pd.DataFrame") -> str:
+    return table.round(3).to_string(index=False, na_rep="")
+
+
+def main() -> None:
+    options.run_app(app)

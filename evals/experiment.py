@@ -1,0 +1,109 @@
+"""One configuration of the program, and the runs that measure it."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, fields, replace
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import dspy
+import pandas as pd
+
+from sorgu.errors import InputError
+from sorgu.evals.measures import System, measure_answer, measure_retrieval
+from sorgu.evals.metrics import RULES
+from sorgu.evals.runs import run
+from sorgu.models.choose import ModelChoice, choose_lm, is_local
+from sorgu.pipeline import TextToSQL
+from sorgu.settings import Settings
+from sorgu.textfile import read_bytes
+
+HOSTED_THREADS = 8
+
+
+@dataclass(frozen=True)
+class Experiment:
+    preset: str | None = None
+    model: dspy.BaseLM | str | None = None
+    api_base: str | None = None
+    embedder: str | None = None
+    store: str | None = None
+    program: Path | None = None
+    weights: Path | None = None
+    glossary: Path | None = None
+    changes: dict[str, Any] = field(default_factory=dict)  # to the preset's settings
+
+    def build(self) -> TextToSQL:
+        program = TextToSQL(
+            lm=self.model,
+            api_base=self.api_base,
+            preset=self.preset,
+            embedder=self.embedder,
+            store=self.store,
+            weights=self.weights,
+            glossary=self.glossary,
+        )
+        if self.program:
+            program.load(self.program)
+        known = [each.name for each in fields(Settings)]
+        if unknown := [name for name in self.changes if name not in known]:
+            raise InputError(f"There is no setting {unknown[0]!r}: choose from {', '.join(known)}.")
+        # A remembered query may be the gold one.
+        program.settings = replace(program.settings, **self.changes | {"remembered": False})
+        return program
+
+    def lm(self) -> dspy.BaseLM:
+        """The model without DSPy's cache, whose hits would count no tokens and take no time."""
+        return choose_lm(self.model, self.api_base).copy(cache=False)
+
+    def retrieve(
+        self, examples: Sequence[dspy.Example], folder: Path, *, translate: bool = False
+    ) -> pd.DataFrame:
+        program = self.build()
+        settings = self._describe(program) | {"model": translate and program.model.lm().model}
+        return run(partial(measure_retrieval, program, translate), examples, folder, settings)
+
+    def answer(
+        self,
+        examples: Sequence[dspy.Example],
+        folder: Path | None = None,
+        *,
+        rule: str = "spider",
+        threads: int | None = None,
+        peer: tuple[str, System] | None = None,
+    ) -> tuple[Path, pd.DataFrame]:
+        """With no `folder`, one under runs/ is named after the settings and the questions."""
+        if rule not in RULES:
+            raise InputError(f"There is no rule {rule!r}: choose from {', '.join(RULES)}.")
+        lm = self.lm()
+        if peer:
+            settings, system = {"system": peer[0]}, peer[1]
+        else:
+            system = program = self.build()
+            program.model = ModelChoice(lm, None)
+            settings = self._describe(program)
+        settings |= {"model": lm.model, "server": _digest(self.api_base), "rule": rule}
+        mark = _digest([settings, [[e.database, e.question, e.query] for e in examples]])
+        folder = folder or Path("runs", f"{settings['system']}-{mark}")
+        threads = threads or (1 if is_local(lm) else HOSTED_THREADS)
+        measure = partial(measure_answer, system, rule)
+        return folder, run(measure, examples, folder, settings, threads=threads)
+
+    def _describe(self, program: TextToSQL) -> dict[str, Any]:
+        files = self.program, self.weights, self.glossary
+        return {
+            "system": "compiled" if self.program else self.preset or "default",
+            "version": version("sorgu"),
+            "embedder": program.indexes.embedder.name,
+            "store": self.store or "faiss",
+            "files": _digest([file and read_bytes(file).hex() for file in files]),
+            **asdict(program.settings),
+        }
+
+
+def _digest(value: object) -> str:
+    """Stands for what is long, or may hold a credential."""
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:8]

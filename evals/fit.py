@@ -1,0 +1,179 @@
+"""Fit the retriever's linear weights, stage by stage. No neural weight changes."""
+
+import json
+import random
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import dspy
+import numpy as np
+
+from sorgu.database import guard
+from sorgu.errors import InputError
+from sorgu.evals.regression import choice, logistic, matrix
+from sorgu.evals.runs import progress
+from sorgu.pipeline import TextToSQL
+from sorgu.retrievers.files import write_atomically
+from sorgu.retrievers.expectations import column_features, question_features, topic_features
+from sorgu.retrievers.linker import Linker
+from sorgu.retrievers.reading import Reading
+from sorgu.retrievers.search import Search
+from sorgu.retrievers.text import fold, local_name
+from sorgu.retrievers.values import squeeze
+from sorgu.retrievers.weights import Features, Weights, stack
+from sorgu.sql.usage import OPERATIONS, Usage, usage
+
+# Gold SQL says which terms are used, not by which word. The word that is best by these features
+# stands for the term; words FAR behind it do not, and those in between are left unlabelled.
+PICK = {"nearer": 0.5, "in_context": 0.3, "spelling": 0.2, "behind_anchor": 0.3}
+POOLED = 100  # tables; so large a catalog has something on every topic
+NEAR, FAR = 0.03, 0.12
+
+
+# For ablations: the features that each part of the retriever brings.
+PARTS = {
+    "in_context": (),
+    "stem": (),
+    "with_next": (),
+    "values": (),
+    "inferred_keys": (),
+    "spelling": ("words.spelling",),
+    "anchors": ("words.behind_anchor", "words.common_word", "sets.joins_if"),
+    "outline": ("tables.outline", "sets.sum_outline"),
+    "joins": ("sets.unjoined", "sets.cycle", "sets.shared", "sets.outer", "sets.weakest"),
+}
+_FEWEST = 50
+
+
+@dataclass(frozen=True)
+class Case:
+    linker: Linker
+    reading: Reading
+    gold: Usage
+
+
+def fit_links(
+    program: TextToSQL, examples: Sequence[dspy.Example], without: Collection[str] = ()
+) -> Weights:
+    if unknown := [part for part in without if part not in PARTS]:
+        raise InputError(f"There is no part {unknown[0]!r}: choose from {', '.join(PARTS)}.")
+    if len(examples) < _FEWEST:
+        raise InputError(f"Fitting needs at least {_FEWEST} questions, not {len(examples)}.")
+    cases = []
+    for example in progress(examples, len(examples)):
+        case = program.case(**example.inputs())
+        linker, tree = case.index.retriever, guard.parse(example.query, case.database.dialect)
+        assert isinstance(linker, Linker)
+        cases.append(Case(linker, linker.reader.read(case.searched), usage(tree, linker.catalog)))
+    return Fitter(cases, without).fit()
+
+
+def write_weights(path: Path, weights: Weights) -> None:
+    stages = ",\n".join(f"{json.dumps(name)}: {json.dumps(own)}" for name, own in weights.items())
+    write_atomically(path, f'{{"version": 1, "weights": {{\n{stages}\n}}}}\n'.encode())
+
+
+class Fitter:
+    def __init__(self, cases: Sequence[Case], without: Collection[str] = ()) -> None:
+        self.weights = {"without": dict.fromkeys(without, 1.0), "words": {}, "values": {}}
+        self._without = [prefix for part in without for prefix in PARTS[part]]
+        self._linkers = [case.linker for case in cases]
+        self._cases = [(Search(c.linker, c.reading, self.weights), c.gold) for c in cases]
+
+    def fit(self) -> dict[str, dict[str, float]]:
+        self._fit_each("words", self._words())
+        self._fit_each("values", self._values())
+        self._fit_each("tables", self._tables())
+        self._fit_sets()
+        for stage in ("columns", "selected"):
+            self._fit_each(stage, self._columns(stage))
+        self._fit_operations()
+        self._fit_topic()
+        return self.weights
+
+    def _names(self, stage: str, features: Features) -> list[str]:
+        return [n for n in features if not any(part in f"{stage}.{n}" for part in self._without)]
+
+    def _fit_each(self, stage: str, parts: Iterator[tuple[Features, np.ndarray]]) -> None:
+        """Each part has features and labels of 1 or 0, or NaN for items to pass over."""
+        rows, labels, names = [], [], []
+        for features, marks in parts:
+            if (known := ~np.isnan(marks)).any():
+                names = self._names(stage, features)
+                rows.append(matrix(features, names, marks.shape)[known])
+                labels.append(marks[known])
+        if not rows:  # nothing to learn from, as when no question names a value
+            self.weights[stage] = dict(self._linkers[0].weights[stage])
+        else:
+            self.weights[stage] = logistic(np.concatenate(rows), np.concatenate(labels), names)
+
+    def _words(self) -> Iterator[tuple[Features, np.ndarray]]:
+        for search, gold in self._cases:
+            alignment = search.alignment
+            del search.alignment  # it was weighed before there were weights
+            used = [name for _, name in gold.columns] + list(map(local_name, gold.tables))
+            phrases = [phrase for name in used for phrase in search.terms.phrases(name)]
+            terms = {fold(term) for words in phrases for term in (*words, " ".join(words))}
+            features = alignment.features
+            likeness = sum(np.asarray(features[name]) * k for name, k in PICK.items())
+            behind = likeness.max(axis=0) - likeness
+            labels = (behind < NEAR) * np.array([term in terms for term in alignment.spellings]) * 1.0
+            labels[(behind >= NEAR) & (behind < FAR)] = np.nan
+            labels[(behind >= NEAR) & (np.asarray(features["behind_other_term"]) < -0.1)] = np.nan
+            yield features, labels
+
+    def _values(self) -> Iterator[tuple[Features, np.ndarray]]:
+        for search, gold in self._cases:
+            wanted = {squeeze(text) for text in gold.texts} | {f"{n:g}" for n in gold.numbers}
+            labels = [
+                (table, column) in gold.columns and squeeze(value) in wanted
+                if table in gold.tables
+                else np.nan
+                for (table, column, value), _, _ in search.cells
+            ]
+            yield search.value_features, np.array(labels, float)
+
+    def _tables(self) -> Iterator[tuple[Features, np.ndarray]]:
+        for search, gold in self._cases:
+            labels = [table.name in gold.tables for table in search.tables]
+            yield search.table_features, np.array(labels, float)
+
+    def _fit_sets(self) -> None:
+        groups, right = [], []
+        for search, gold in self._cases:
+            needed = np.array([search.tables[at].name in gold.tables for at in search.shortlist])
+            marks = (search.sets.holds == needed).all(axis=1)
+            names = self._names("sets", search.set_features)
+            if marks.any() and needed.sum() == len(gold.tables):
+                groups.append(matrix(search.set_features, names, marks.shape))
+                right.append(marks)
+        self.weights["sets"] = choice(groups, right, names)
+
+    def _columns(self, stage: str) -> Iterator[tuple[Features, np.ndarray]]:
+        for search, gold in self._cases:
+            used = gold.columns if stage == "columns" else gold.selected
+            pairs = [(search.tables[at].name, column.name) for at, column in search.columns]
+            labels = [pair in used if pair[0] in gold.tables else np.nan for pair in pairs]
+            yield column_features(search), np.array(labels, float)
+
+    def _fit_operations(self) -> None:
+        features = stack([question_features(search) for search, _ in self._cases])
+        names = self._names("operations", features)
+        rows = matrix(features, names, (len(self._cases),))
+        for operation in OPERATIONS:
+            labels = np.array([operation in gold.operations for _, gold in self._cases])
+            self.weights[f"operation {operation}"] = logistic(rows, labels, names, penalty=0.15)
+
+    def _fit_topic(self) -> None:
+        """A question put to another question's database is nearly always off its topic."""
+        chance, rows, labels = random.Random(0), [], []
+        for (search, _), own in zip(self._cases, self._linkers, strict=True):
+            rows.append(topic_features(search))
+            labels.append(1.0)
+            other = chance.choice(self._linkers)
+            if other is not own and max(len(each.position) for each in (own, other)) < POOLED:
+                rows.append(topic_features(Search(other, search.reading, self.weights)))
+                labels.append(0.0)
+        if 0.0 in labels:
+            self._fit_each("topic", iter([(stack(rows), np.array(labels))]))

@@ -1,0 +1,71 @@
+"""Fit the choice among candidates, and the confidence, to the queries of a finished run."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import dspy
+import numpy as np
+
+from sorgu import judge
+from sorgu.answer import Attempt
+from sorgu.errors import InputError
+from sorgu.evals.datasets import run_whole
+from sorgu.evals.metrics import is_sorted
+from sorgu.evals.regression import choice, logistic, matrix
+from sorgu.evals.runs import progress, read_run
+from sorgu.pipeline import TextToSQL
+from sorgu.retrievers.weights import Weights, stack, weigh
+from sorgu.sql.compare import same_rows
+from sorgu.trial import NO_ROWS, Trial
+
+Group = tuple[list[Attempt], np.ndarray]  # a question's candidates, and which of them are right
+
+_FEWEST = 30
+_SIGNS = ("support", "score", "likelihood", "empty", "nothing", "length", "unsure", "misfit")
+
+
+def fit_judge(program: TextToSQL, examples: Sequence[dspy.Example], run: Path) -> Weights:
+    by_question = {(example.row, example.question): example for example in examples}
+    records = read_run(run)[1].to_dict("records")
+    groups = [
+        candidates(program, gold, record.get("english") or "", record.get("attempts") or [])
+        for record in progress(records, len(records))
+        if (gold := by_question.get((record["row"], record["question"])))
+    ]
+    return fit_groups([group for group in groups if group[0]])
+
+
+def candidates(
+    program: TextToSQL, gold: dspy.Example, english: str, written: list[tuple[str, float | None]]
+) -> Group:
+    """Try a run's queries again, as the pipeline would now, with no model call."""
+    case = replace(program.case(**gold.inputs()), english=english)
+    assert case.task
+    trial = Trial(case.database, case.settings, case.task)
+    tried = trial.attempts(Attempt(sql, sql, "", logprob) for sql, logprob in dict(written).items())
+    wanted, ordered = run_whole(gold.database, gold.query).records, is_sorted(gold.query)
+    usable = [attempt for attempt in tried if attempt.problem in ("", NO_ROWS)]
+    for attempt in usable:
+        judge.score(attempt, case.task)
+    right = [a.result and same_rows(wanted, a.result.records, ordered=ordered) for a in usable]
+    return usable, np.array(right, dtype=bool)
+
+
+def fit_groups(groups: Sequence[Group], penalty: float = 1.0) -> Weights:
+    mixed = [(attempts, right) for attempts, right in groups if right.any()]
+    if min(len(mixed), len(groups) - len(mixed) // 2) < _FEWEST:
+        raise InputError(f"Fitting confidence needs a run with at least {_FEWEST} right answers.")
+    names = list(mixed[0][0][0].features)
+    rows = [matrix(stack([a.features for a in each]), names, (len(each),)) for each, _ in mixed]
+    weights = {"choice": choice(rows, [right for _, right in mixed], names, penalty)}
+    for stage, width in (("confidence", None), ("confidence without likelihood", 1)):
+        signs, labels = [], []
+        for attempts, right in groups:
+            scores = np.array([weigh(a.features, weights["choice"]) for a in attempts[:width]])
+            best, found = judge.evidence_for_best(attempts[:width], scores)
+            signs.append(found)
+            labels.append(right[best])
+        kept = [name for name in _SIGNS if not width or name not in ("support", "score", "likelihood")]
+        weights[stage] = logistic(matrix(stack(signs), kept, (len(signs),)), np.array(labels), kept)
+    return weights

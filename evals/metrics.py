@@ -1,0 +1,113 @@
+"""Scores for one question. Each takes (gold, prediction), so each is a DSPy metric."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+import dspy
+
+from sorgu.database import Result, guard
+from sorgu.errors import QueryError
+from sorgu.evals.datasets import run_whole, scoring_database
+from sorgu.retrievers.embedders import SentenceEmbedder
+from sorgu.retrievers.found import Found
+from sorgu.retrievers.text import fold
+from sorgu.sql.compare import same_rows, same_set
+from sorgu.sql.names import physical_tables
+from sorgu.sql.usage import usage
+
+_MATCHES = 8
+
+
+def predicted_rows(gold: dspy.Example, prediction: Any) -> Result | None:
+    """The query is run again, because the rows of an answer may be cut."""
+    if prediction.sql and getattr(prediction, "status", "") not in ("declined", "failed"):
+        with suppress(QueryError):
+            return run_whole(gold.database, prediction.sql)
+    return None
+
+
+def is_sorted(sql: str) -> bool:
+    return bool(guard.parse(sql, "sqlite").args.get("order"))
+
+
+def execution_accuracy(gold: dspy.Example, prediction: Any, trace: Any = None) -> float:
+    """Spider's rule: the same bag of rows in any column order, and in order if the gold sorts."""
+    if (found := predicted_rows(gold, prediction)) is None:
+        return 0.0
+    wanted = run_whole(gold.database, gold.query)
+    return float(same_rows(wanted.records, found.records, ordered=is_sorted(gold.query)))
+
+
+def bird_accuracy(gold: dspy.Example, prediction: Any, trace: Any = None) -> float:
+    """BIRD's rule: the same set of rows."""
+    if (found := predicted_rows(gold, prediction)) is None:
+        return 0.0
+    return float(same_set(run_whole(gold.database, gold.query).records, found.records))
+
+
+def table_precision(gold: dspy.Example, prediction: Any, trace: Any = None) -> float:
+    return _share(prediction.tables, gold.tables)
+
+
+def table_recall(gold: dspy.Example, prediction: Any, trace: Any = None) -> float:
+    return _share(gold.tables, prediction.tables)
+
+
+def table_f1(gold: dspy.Example, prediction: Any, trace: Any = None) -> float:
+    precision, recall = table_precision(gold, prediction), table_recall(gold, prediction)
+    return 2 * precision * recall / (precision + recall) if precision + recall else 0.0
+
+
+def context_complete(gold: dspy.Example, prediction: Any, trace: Any = None) -> float:
+    return float(_share(gold.tables, prediction.context) == 1)
+
+
+def context_size(gold: dspy.Example, prediction: Any, trace: Any = None) -> float:
+    return float(len(prediction.context))
+
+
+def values_found(gold: dspy.Example, found: Found) -> list[bool]:
+    """For each text that the gold query compares with, whether it is among the first matches.
+
+    LIKE patterns are left out, since they are not cells.
+    """
+    texts = usage(guard.parse(gold.query, "sqlite"), scoring_database(gold.database).schema).texts
+    matches = {fold(value.value).strip() for value in found.values[:_MATCHES]}
+    return [fold(text).strip() in matches for text in sorted(texts) if text and "%" not in text]
+
+
+def sql_similarity(gold: dspy.Example, prediction: Any, trace: Any = None) -> float:
+    """The cosine of the two queries, always under the default embedder so that runs compare."""
+    return _cosine(gold.query, prediction.sql or "")
+
+
+def table_similarity(gold: dspy.Example, prediction: Any, trace: Any = None) -> float:
+    """The cosine of the two queries' sorted table names."""
+    try:
+        used = {table.name for table in physical_tables(guard.parse(prediction.sql or "", "sqlite"))}
+    except QueryError:
+        return 0.0
+    return _cosine(*(", ".join(sorted({*map(fold, names)})) for names in (gold.tables, used)))
+
+
+RULES = {"spider": execution_accuracy, "bird": bird_accuracy}
+RETRIEVAL = {
+    "precision": table_precision,
+    "recall": table_recall,
+    "f1": table_f1,
+    "complete": context_complete,
+    "context_size": context_size,
+}
+
+
+def _share(names: Iterable[str], among: Iterable[str]) -> float:
+    own, others = set(map(fold, names)), set(map(fold, among))
+    return len(own & others) / len(own) if own else float(not others)
+
+
+def _cosine(first: str, second: str) -> float:
+    if not first or not second:
+        return 0.0
+    one, other = SentenceEmbedder().embed([first, second], "query")
+    return float(one @ other)

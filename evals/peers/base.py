@@ -1,0 +1,40 @@
+"""What the peers share: the model, and one set-up for each database."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+
+import dspy
+from dspy.adapters.base import Prompt
+from dspy.clients.requests import build_request
+from dspy.lm15 import Message
+
+from sorgu.models.choose import load_lm, model_errors
+
+
+class Peer(ABC):
+    def __init__(self, lm: dspy.BaseLM, max_tokens: int | None) -> None:
+        self._lm = lm
+        self._options = {"max_tokens": max_tokens} if max_tokens else {}
+        self._writers: dict[str, Callable[[str], str]] = {}
+        self._lock = threading.Lock()
+
+    @abstractmethod
+    def set_up(self, database: str) -> Callable[[str], str]:
+        """Return the peer's own function from a question to SQL."""
+
+    def prepare(self, database: str) -> None:
+        with self._lock:
+            load_lm(self._lm)
+            if database not in self._writers:
+                self._writers[database] = self.set_up(database)
+
+    def __call__(self, *, question: str, database: str, hint: str = "") -> dspy.Prediction:
+        self.prepare(database)
+        return dspy.Prediction(sql=self._writers[database](f"{question} {hint}".strip()))
+
+    def complete(self, system: str | None, messages: Sequence[Message]) -> str:
+        """Send the peer's prompt untouched: no stop string, no opening, no adapter of ours."""
+        prompt = Prompt(system=system, messages=tuple(messages))
+        with model_errors(self._lm):
+            return self._lm(build_request(self._lm, prompt, self._options)).text or ""

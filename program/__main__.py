@@ -1,0 +1,3 @@
+from sorgu.interfaces.cli import main
+
+main()

@@ -1,0 +1,65 @@
+"""The parser's half of the guard: one read-only statement, of bounded size."""
+
+import re
+from itertools import accumulate
+
+from sqlglot import Dialect, exp
+from sqlglot.errors import ParseError, SqlglotError
+from sqlglot.tokens import Token, TokenType
+
+from sorgu.errors import LimitError, QueryError, RefusedError
+
+MAX_LENGTH = 20_000
+MAX_DEPTH = 24
+MAX_BARE_JOINS = 8  # sqlglot's time doubles with each JOIN that has no condition
+
+WRITE_WORDS = frozenset(
+    "ALTER ANALYZE ATTACH BEGIN CALL COMMIT COPY CREATE DELETE DETACH DROP EXEC EXECUTE GRANT "
+    "INSERT INSTALL LOAD LOCK MERGE PRAGMA REINDEX RELEASE RENAME REPLACE REVOKE ROLLBACK "
+    "SAVEPOINT SET TRUNCATE UPDATE VACUUM".split()
+)
+_TABLE_FUNCTIONS = {"json_each", "json_tree"}
+_WRITE = "Only a query that reads is allowed; this one would change data, files or settings."
+
+
+def parse(sql: str, dialect: str) -> exp.Query:
+    """Return the syntax tree of `sql` if it is exactly one query that only reads."""
+    if len(sql) > MAX_LENGTH:
+        raise LimitError(f"The query is longer than {MAX_LENGTH:,} characters.", sql)
+    reader = Dialect.get_or_raise(dialect)
+    try:
+        tokens = reader.tokenize(sql)
+        _check_tokens(tokens, sql)
+        trees = reader.parser().parse(tokens, sql)
+    except ParseError as error:
+        near = error.errors[0]["highlight"] if error.errors else ""
+        raise QueryError(f'The SQL has a syntax error near "{near}".', sql) from None
+    except SqlglotError:
+        raise QueryError("The SQL has an unclosed quote or comment.", sql) from None
+    except RecursionError:
+        raise LimitError("The query is nested too deeply.", sql) from None
+    statements = [tree for tree in trees if tree and not isinstance(tree, exp.Semicolon)]
+    if any(tree.find(exp.DML, exp.DDL, exp.Into, exp.Lock, exp.Command) for tree in statements):
+        raise RefusedError(_WRITE, sql)
+    if len(statements) != 1 or not isinstance(statements[0], exp.Query):
+        raise QueryError("Exactly one SELECT statement is expected.", sql)
+    for table in statements[0].find_all(exp.Table):
+        if isinstance(table.this, exp.Func) and table.this.name.lower() not in _TABLE_FUNCTIONS:
+            raise RefusedError("Only tables and views may be read, not files or functions.", sql)
+    return statements[0]
+
+
+def _check_tokens(tokens: list[Token], sql: str) -> None:
+    kinds = [token.token_type for token in tokens]
+    for before, token in zip([TokenType.SEMICOLON, *kinds], tokens, strict=False):
+        opens = before == TokenType.SEMICOLON and re.split(r"\s", token.text.upper())[0]
+        if opens in WRITE_WORDS or token.token_type == TokenType.INTO:
+            raise RefusedError(_WRITE, sql)
+    steps = {TokenType.L_PAREN: 1, TokenType.R_PAREN: -1}
+    if max(accumulate(steps.get(kind, 0) for kind in kinds), default=0) > MAX_DEPTH:
+        raise LimitError(f"The query is nested more than {MAX_DEPTH} levels deep.", sql)
+    bare = 0
+    for kind in kinds:
+        bare = max(0, bare + (kind == TokenType.JOIN) - (kind in (TokenType.ON, TokenType.USING)))
+        if bare > MAX_BARE_JOINS:
+            raise LimitError(f"The query has over {MAX_BARE_JOINS} joins with no condition.", sql)

@@ -1,0 +1,97 @@
+"""Read the tables, views, columns and keys of a SQLite database."""
+
+import re
+import sqlite3
+from dataclasses import replace
+from itertools import groupby
+
+from sorgu.database.secrets import is_secret
+from sorgu.database.sqlite import reads_only
+from sorgu.retrievers.catalog import Catalog, Column, Key, Table
+from sorgu.retrievers.text import fold
+from sorgu.sql.names import quote
+
+Reads = dict[str, set[tuple[str, str]]]  # the (table, column) pairs behind each view
+
+_COMMENTED_LINE = re.compile(r"^(.*?)(?:--(.*)|/\*(.*)\*/.*)$", re.MULTILINE)
+
+
+def read_schema(connection: sqlite3.Connection) -> tuple[Catalog, Reads]:
+    definitions = dict(connection.execute("SELECT name, sql FROM sqlite_master"))
+    listed = connection.execute(
+        "SELECT name, type FROM pragma_table_list WHERE schema = 'main' AND type != 'shadow' "
+        r"AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY name"
+    ).fetchall()
+    tables, reads = [], {}
+    for name, kind in listed:
+        try:
+            table = _table(connection, name, definitions[name], view=kind == "view")
+            if table.view:
+                reads[name] = _view_reads(connection, name)
+        except sqlite3.OperationalError:
+            continue  # a view over a dropped table, or a virtual table whose module is missing
+        # A view may rename a secret column, so none of its cells can be trusted.
+        if any(is_secret(column) for _, column in reads.get(name, ())):
+            table = replace(table, columns=tuple(replace(c, secret=True) for c in table.columns))
+        tables.append(table)
+    bare = Catalog(tuple(tables))
+    return Catalog(tuple(replace(t, keys=_keys(connection, t, bare)) for t in tables)), reads
+
+
+def _table(connection: sqlite3.Connection, name: str, definition: str, view: bool) -> Table:
+    comments = _comments(definition)
+    found = connection.execute(
+        "SELECT name, type, pk FROM pragma_table_xinfo(?) WHERE hidden != 1", (name,)
+    )
+    columns = tuple(
+        Column(column, kind, bool(pk), comments.get(fold(column), ""), is_secret(column))
+        for column, kind, pk in found
+    )
+    return Table(name, columns, view=view, description=comments.get("create", ""))
+
+
+def _comments(definition: str) -> dict[str, str]:
+    """Comments by the first word of their line: SQLite keeps them only in the CREATE text."""
+    if "--" not in definition and "/*" not in definition:
+        return {}
+    comments = {}
+    for code, dashed, starred in _COMMENTED_LINE.findall(definition):
+        first = re.search(r'["`\[](.+?)["`\]]|(\w+)', code)
+        if first and code.count("'") % 2 == 0:
+            is_name = first[1] is not None and not code.lstrip().upper().startswith("CREATE")
+            comments[fold(first[1] if is_name else first[0])] = (dashed or starred).strip()
+    return comments
+
+
+def _view_reads(connection: sqlite3.Connection, view: str) -> set[tuple[str, str]]:
+    reads = set()
+
+    def note(table: str, column: str) -> bool:
+        if table != view:
+            reads.add((table, column))
+        return True
+
+    with reads_only(connection, note):
+        connection.execute(f"EXPLAIN SELECT * FROM {quote(view)}").close()
+    return reads
+
+
+def _keys(connection: sqlite3.Connection, table: Table, catalog: Catalog) -> tuple[Key, ...]:
+    """The declared keys whose tables and columns exist; SQLite does not check that."""
+    found = connection.execute(
+        'SELECT id, "table", "from", "to" FROM pragma_foreign_key_list(?) ORDER BY id, seq',
+        (table.name,),
+    ).fetchall()
+    keys = []
+    for (_, target_name), group in groupby(found, lambda row: row[:2]):
+        if not (target := catalog.table(target_name)):
+            continue
+        *_, starts, ends = zip(*group, strict=True)
+        if None in ends:
+            primary = "SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk"
+            ends = tuple(name for (name,) in connection.execute(primary, (target.name,)))
+        own = tuple(c.name for name in starts if (c := table.column(name)))
+        other = tuple(c.name for name in ends if (c := target.column(name)))
+        if len(own) == len(other) == len(starts):
+            keys.append(Key(table.name, own, target.name, other))
+    return tuple(dict.fromkeys(keys))

@@ -1,0 +1,144 @@
+"""SQLite's half of the guard: read-only connections, an authorizer and limits."""
+
+import re
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sqlglot import exp
+
+from sorgu.errors import DatabaseError
+from sorgu.sql.names import quote, stands_for_text
+
+if TYPE_CHECKING:
+    from sqlalchemy import Engine
+
+# Every other function that SQLite ships only computes a value.
+_UNSAFE_FUNCTIONS = {"load_extension", "fts3_tokenizer", "optimize", "readfile", "writefile"}
+
+
+class SQLiteFile:
+    """Opens a new read-only connection for each use, so threads share nothing."""
+
+    def __init__(self, path: Path) -> None:
+        if not path.is_file():
+            raise DatabaseError(f"There is no database file at {path}.")
+        self.path = path.resolve()
+        self.name = str(self.path)
+
+    @contextmanager
+    def connect(self) -> Iterator[sqlite3.Connection]:
+        with closing(sqlite3.connect(f"{self.path.as_uri()}?mode=ro", uri=True)) as connection:
+            connection.text_factory = lambda data: data.decode(errors="replace")
+            connection.execute("PRAGMA query_only = ON")
+            yield connection
+
+    def stamp(self) -> Hashable:
+        """A value that changes whenever the schema or the data does."""
+        marks: list[Hashable] = []
+        for file in (self.path, Path(f"{self.path}-wal")):
+            with suppress(FileNotFoundError):
+                if (status := file.stat()).st_size:
+                    marks.append((status.st_ino, status.st_size, status.st_mtime_ns))
+        return tuple(marks)
+
+
+class SQLiteMemory:
+    """Borrows the connection of an in-memory SQLAlchemy engine, which cannot be reopened."""
+
+    name = ":memory:"
+
+    def __init__(self, engine: "Engine") -> None:
+        self._engine = engine
+        self._lock = threading.RLock()
+
+    @contextmanager
+    def connect(self) -> Iterator[sqlite3.Connection]:
+        with self._lock:
+            yield self._connection
+
+    def stamp(self) -> Hashable:
+        with self.connect() as connection:
+            return connection.total_changes, connection.execute("PRAGMA schema_version").fetchone()
+
+    @property
+    def _connection(self) -> sqlite3.Connection:
+        # Kept checked out: handing it back would roll back the owner's open transaction.
+        if not hasattr(self, "_borrowed"):
+            self._borrowed = self._engine.raw_connection()
+        assert isinstance(self._borrowed.driver_connection, sqlite3.Connection)
+        return self._borrowed.driver_connection
+
+
+@contextmanager
+def deadline(connection: sqlite3.Connection, seconds: float) -> Iterator[None]:
+    end = time.monotonic() + seconds
+    connection.set_progress_handler(lambda: time.monotonic() > end, 1000)
+    try:
+        yield
+    finally:
+        connection.set_progress_handler(None, 0)
+
+
+@contextmanager
+def value_limit(connection: sqlite3.Connection, size: int) -> Iterator[None]:
+    """Bound the size of a value, since a deadline never fires inside one function call."""
+    before = connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, size)
+    try:
+        yield
+    finally:
+        connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, before)
+
+
+@contextmanager
+def reads_only(
+    connection: sqlite3.Connection, may_read: Callable[[str, str], bool]
+) -> Iterator[None]:
+    """Let statements read the columns that `may_read(table, column)` allows, and nothing else.
+
+    A read-only connection alone would still let ATTACH and VACUUM INTO write files.
+    """
+
+    def authorize(action: int, first: str | None, second: str | None, *_: str | None) -> int:
+        if action == sqlite3.SQLITE_READ:
+            allowed = may_read(first or "", second or "")
+        elif action == sqlite3.SQLITE_FUNCTION:
+            allowed = second not in _UNSAFE_FUNCTIONS
+        elif action == sqlite3.SQLITE_PRAGMA:
+            allowed = first == "data_version"  # full-text search asks for it
+        else:
+            allowed = action in (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_RECURSIVE)
+        return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
+
+    # The first use of a virtual table looks like a write to the authorizer.
+    virtual = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage = 0"
+    for (name,) in [("json_each",), ("json_tree",), *connection.execute(virtual)]:
+        with suppress(sqlite3.OperationalError):
+            connection.execute(f"SELECT 1 FROM {quote(name)} LIMIT 0")
+    connection.set_authorizer(authorize)
+    try:
+        yield
+    finally:
+        connection.set_authorizer(None)
+
+
+def strict_quotes(sql: str, tree: exp.Query) -> str:
+    """Backtick quoted names, because SQLite reads a misspelt "nmae" as a string."""
+    spans = [
+        (column.this.meta["start"], column.this.meta["end"], column.name)
+        for column in tree.find_all(exp.Column)
+        if not column.table and "start" in column.this.meta and not stands_for_text(column)
+    ]
+    for start, end, name in sorted(set(spans), reverse=True):
+        if sql[start] == '"':
+            sql = f"{sql[:start]}`{name.replace('`', '``')}`{sql[end + 1 :]}"
+    return sql
+
+
+def explain(error: Exception) -> str:
+    """SQLite's message without the cells that it quotes, since it is shown to the model."""
+    return re.sub(r"'.*'", "'…'", str(error), flags=re.DOTALL)

@@ -1,0 +1,43 @@
+"""Everything that sorgu raises."""
+
+
+class SorguError(Exception):
+    """The root of sorgu's errors. The message is one sentence that names the cause."""
+
+
+class InputError(SorguError):
+    """A question, option or file cannot be used."""
+
+
+class DatabaseError(SorguError):
+    """The database cannot be opened or read."""
+
+
+class ModelError(SorguError):
+    """The language model or the embedder cannot be loaded or reached."""
+
+
+class MissingExtraError(SorguError):
+    """An optional part is not installed."""
+
+    def __init__(self, extra: str, feature: str) -> None:
+        super().__init__(
+            f"{feature} needs the '{extra}' extra: in sorgu's folder, run pip install '.[{extra}]'."
+        )
+        self.extra = extra
+
+
+class QueryError(SorguError):
+    """A query did not run."""
+
+    def __init__(self, message: str, sql: str) -> None:
+        super().__init__(message)
+        self.sql = sql
+
+
+class RefusedError(QueryError):
+    """The guard refused a query: it is not one read-only statement over visible data."""
+
+
+class LimitError(QueryError):
+    """A query went past a limit on time or size."""

@@ -1,0 +1,143 @@
+"""Keep a retriever for each database, and rebuild it when the database changes."""
+
+import json
+import os
+import threading
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TypeAlias
+
+from cachetools import LRUCache
+
+from sorgu.database import Database, Source
+from sorgu.database.database import as_names
+from sorgu.errors import InputError, ModelError
+from sorgu.glossary import Glossary
+from sorgu.paths import DATA, cache_folder
+from sorgu.retrievers.catalog import Catalog
+from sorgu.retrievers.clusters import ClusterRetriever
+from sorgu.retrievers.embedders import DEFAULT_EMBEDDER, Embedder, EmbedderError, SentenceEmbedder
+from sorgu.retrievers.keys import with_inferred_keys
+from sorgu.retrievers.linker import Linker
+from sorgu.retrievers.reading import Reader
+from sorgu.retrievers.shared import Shared
+from sorgu.retrievers.stores import STORES, StoreFactory
+from sorgu.retrievers.vectors import VectorCache
+from sorgu.retrievers.weights import Weights
+from sorgu.settings import Settings
+from sorgu.textfile import read_text
+
+AnyDatabase: TypeAlias = "Source | Database"
+_OPEN_DATABASES = 128
+
+
+@dataclass(frozen=True)
+class Index:
+    database: Database
+    retriever: Linker | ClusterRetriever
+    stamp: Hashable
+
+    @property
+    def catalog(self) -> Catalog:
+        return self.retriever.catalog
+
+
+class Indexes(Shared):
+    def __init__(
+        self,
+        database: "AnyDatabase | None",
+        embedder: Embedder | str | None,
+        store: StoreFactory | str | None,
+        exclude: str | Iterable[str] | None,
+        glossary: Glossary,
+        weights: Weights,
+    ) -> None:
+        embedder = embedder or DEFAULT_EMBEDDER
+        self.embedder = SentenceEmbedder(embedder) if isinstance(embedder, str) else embedder
+        if isinstance(store, str) and store not in STORES:
+            raise InputError(f"There is no store {store!r}: choose from {', '.join(STORES)}.")
+        self._store = store if callable(store) else STORES[store or "faiss"]
+        self.glossary, self._weights = glossary, weights
+        self._exclude = as_names(exclude)
+        self.reader = _reader(embedder) if isinstance(embedder, str) else Reader(embedder)
+        self._databases: LRUCache[Hashable, Database] = LRUCache(_OPEN_DATABASES)
+        self._indexes: LRUCache[Hashable, Index] = LRUCache(_OPEN_DATABASES)
+        self._lock = threading.RLock()
+        self._own: Database | None = None
+        if database is not None:
+            whole = database if isinstance(database, Database) else Database(database)
+            glossary.check(whole.schema)
+            self._own = whole.without(self._exclude)
+
+    def database(self, source: "AnyDatabase | None") -> Database:
+        if source is None:
+            if not self._own:
+                raise InputError("No database was given: pass one to TextToSQL or as database=.")
+            return self._own
+        key = os.fspath(source) if isinstance(source, os.PathLike) else source
+        with self._lock:
+            if key not in self._databases:
+                whole = source if isinstance(source, Database) else Database(source)
+                # Names already checked against the program's own database may be absent here.
+                self._databases[key] = whole.without(self._exclude, strict=not self._own)
+            return self._databases[key]
+
+    def open(self, source: "AnyDatabase | None", settings: Settings) -> Index:
+        database = self.database(source)
+        key = database, settings.link_words, settings.sample_rows
+        with self._lock, embedder_errors():
+            stamp, index = database.stamp(), self._indexes.get(key)
+            if not index or index.stamp != stamp:
+                index = self._indexes[key] = Index(database, self._build(database, settings), stamp)
+            return index
+
+    def _build(self, database: Database, settings: Settings) -> Linker | ClusterRetriever:
+        rows = settings.sample_rows
+        owner = repr((database.name, database.exclude, rows))
+        vectors = VectorCache(self.embedder, cache_folder() / "indexes", owner)
+        if not settings.link_words:
+            return ClusterRetriever(database.catalog(rows), self.embedder, vectors, self._store)
+        catalog = self.glossary.describe(database.catalog(rows, values=rows > 0))
+        if "inferred_keys" not in self._weights.get("without", {}):
+            catalog = with_inferred_keys(catalog, database.containment)
+        return Linker(
+            catalog, self.reader, vectors, self._store, database.find_values, self._weights
+        )
+
+
+@cache
+def _reader(embedder: str) -> Reader:
+    """Programs that name the same embedder share its word vectors."""
+    return Reader(SentenceEmbedder(embedder))
+
+
+def load_weights(path: str | os.PathLike[str] | None) -> Weights:
+    """The shipped weights, with the stages that the file at `path` refits laid over them."""
+    weights = dict(_shipped_weights())
+    if path:
+        try:
+            own = json.loads(read_text(Path(path)))
+            if own["version"] != 1:
+                raise InputError(f"{path} was written by a newer sorgu: upgrade it.")
+            for stage, features in own["weights"].items():
+                weights[stage] = {name: float(weight) for name, weight in features.items()}
+        except (ValueError, KeyError, TypeError, AttributeError):
+            raise InputError(f"{path} is not a file that `sorgu-eval fit` wrote.") from None
+    return weights
+
+
+@cache
+def _shipped_weights() -> Weights:
+    links, judge = (json.loads((DATA / n).read_bytes()) for n in ("weights.json", "judge.json"))
+    return links["weights"] | judge["weights"]
+
+
+@contextmanager
+def embedder_errors() -> Iterator[None]:
+    try:
+        yield
+    except EmbedderError as error:
+        raise ModelError(str(error)) from None

@@ -1,0 +1,48 @@
+"""What `sorgu` and `sorgu-eval` have in common."""
+
+import io
+import logging
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sorgu.errors import SorguError
+
+Model = Annotated[
+    str | None, typer.Option(help="provider/model, or local/<hub id or path> for an embedded one.")
+]
+ApiBase = Annotated[str | None, typer.Option(help="The address of a chat-completions server.")]
+Embedder = Annotated[str | None, typer.Option(help="A sentence-transformers model.")]
+Preset = Annotated[str | None, typer.Option(help="standard or enriched: the published method.")]
+Program = Annotated[Path | None, typer.Option(help="A program from `sorgu-eval optimize`.")]
+Weights = Annotated[Path | None, typer.Option(help="Scoring weights from `sorgu-eval fit`.")]
+Glossary = Annotated[Path | None, typer.Option(help="A TOML or JSON file of your own terms.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
+
+BAD_INPUT = 2
+
+
+def new_app(summary: str) -> typer.Typer:
+    # A traceback with local variables could show a key.
+    return typer.Typer(
+        help=summary, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+    )
+
+
+def run_app(app: typer.Typer) -> None:
+    """Run a command. An error of ours is one sentence on standard error."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    logging.getLogger("dspy.clients").setLevel(logging.ERROR)  # we report cut-off replies
+    logging.getLogger("sqlglot").setLevel(logging.ERROR)
+    try:
+        app()
+    except SorguError as error:
+        print(error, file=sys.stderr)
+        sys.exit(BAD_INPUT)
+    except OSError as error:
+        print(f"{error.filename or 'Error'}: {error.strerror or error}.", file=sys.stderr)
+        sys.exit(BAD_INPUT)

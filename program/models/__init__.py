@@ -1,0 +1,1 @@
+"""Language models: choosing one, prompting it, and running one in this process."""

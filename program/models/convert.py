@@ -1,0 +1,94 @@
+"""Convert a Llama-architecture checkpoint with a byte-level BPE vocabulary to a 4-bit GGUF file."""
+
+import ctypes
+import json
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import gguf
+import llama_cpp
+import numpy as np
+from safetensors import safe_open
+
+from sorgu.errors import ModelError
+
+
+def check_convertible(checkpoint: Path) -> None:
+    """llama.cpp hard-codes each pre-tokenizer, and a wrong one would garble every prompt."""
+    splitter = _read(checkpoint, "tokenizer").get("pre_tokenizer") or {}
+    steps = [step["type"] for step in splitter.get("pretokenizers", [])]
+    if _read(checkpoint, "config").get("model_type") != "llama" or steps != ["Digits", "ByteLevel"]:
+        raise ModelError(
+            "Only SmolLM checkpoints can be converted: name a GGUF file or repository instead."
+        )
+
+
+def convert(checkpoint: Path, target: Path) -> None:
+    """Write `target` atomically from the safetensors files in the folder `checkpoint`."""
+    config, tokenizer = _read(checkpoint, "config"), _read(checkpoint, "tokenizer")
+    with tempfile.TemporaryDirectory(dir=target.parent) as folder:
+        full, small = Path(folder, "f16.gguf"), Path(folder, "q4.gguf")
+        writer = gguf.GGUFWriter(full, "llama", use_temp_file=True)
+        _add_shape(writer, config)
+        _add_vocabulary(writer, tokenizer, checkpoint)
+        _add_tensors(writer, config, checkpoint)
+        writer.write_header_to_file()
+        writer.write_kv_data_to_file()
+        writer.write_tensors_to_file()
+        writer.close()
+        options = llama_cpp.llama_model_quantize_default_params()
+        options.ftype = llama_cpp.LLAMA_FTYPE_MOSTLY_Q4_0
+        if llama_cpp.llama_model_quantize(bytes(full), bytes(small), ctypes.byref(options)):
+            raise ModelError(f"The model could not be quantised: is {target.parent} full?")
+        small.replace(target)
+
+
+def _read(checkpoint: Path, name: str) -> dict[str, Any]:
+    path = checkpoint / f"{name}.json"
+    return json.loads(path.read_bytes()) if path.exists() else {}
+
+
+def _add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
+    writer.add_vocab_size(config["vocab_size"])
+    writer.add_context_length(config["max_position_embeddings"])
+    writer.add_embedding_length(config["hidden_size"])
+    writer.add_block_count(config["num_hidden_layers"])
+    writer.add_feed_forward_length(config["intermediate_size"])
+    writer.add_head_count(config["num_attention_heads"])
+    writer.add_head_count_kv(config["num_key_value_heads"])
+    writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
+    writer.add_rope_freq_base(config["rope_theta"])
+    writer.add_rope_dimension_count(config["hidden_size"] // config["num_attention_heads"])
+
+
+def _add_vocabulary(writer: gguf.GGUFWriter, tokenizer: dict[str, Any], checkpoint: Path) -> None:
+    ids = tokenizer["model"]["vocab"]
+    special = {token["content"] for token in tokenizer["added_tokens"]}
+    tokens = sorted(ids, key=ids.get)
+    writer.add_tokenizer_model("gpt2")
+    writer.add_tokenizer_pre("smollm")
+    writer.add_token_list(tokens)
+    writer.add_token_types(
+        [gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens]
+    )
+    vocabulary = gguf.SpecialVocab(checkpoint, load_merges=True)
+    vocabulary.add_special_token["bos"] = False  # the chat template writes its own
+    vocabulary.add_to_gguf(writer, quiet=True)
+
+
+def _add_tensors(writer: gguf.GGUFWriter, config: dict[str, Any], checkpoint: Path) -> None:
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
+    for file in sorted(checkpoint.glob("*.safetensors")):
+        with safe_open(file, "pt") as tensors:  # NumPy has no bfloat16
+            for name in tensors.keys():  # noqa: SIM118
+                weights = tensors.get_tensor(name).float().numpy()
+                if count := heads.get(name.split(".")[-2]):
+                    # The checkpoint rotates the two halves of a head, llama.cpp adjacent pairs.
+                    halves = weights.reshape(count, 2, -1, weights.shape[1])
+                    weights = halves.swapaxes(1, 2).reshape(weights.shape)
+                writer.add_tensor(
+                    names.get_name(name, try_suffixes=(".weight",)) or name,
+                    weights.astype(np.float16 if weights.ndim == 2 else np.float32),
+                )

@@ -1,0 +1,79 @@
+"""Write one reply, token by token, guessing ahead from the text so far."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.special import softmax
+
+if TYPE_CHECKING:
+    from sorgu.models.runtime import Runtime
+
+_TOP_K = 40
+
+
+@dataclass
+class Reply:
+    text: str
+    tokens: int
+    complete: bool
+    logprob: float | None = None
+
+
+def sample(
+    runtime: "Runtime",
+    logits: np.ndarray,
+    *,
+    limit: int,
+    temperature: float,
+    chance: np.random.Generator,
+    stop: Sequence[str],
+    openings: Sequence[str],
+) -> Reply:
+    """Continue the prompt that `runtime` has just read, starting with one of `openings`."""
+
+    def choose(row: np.ndarray) -> int:
+        if not temperature:
+            return int(row.argmax())
+        best = np.argpartition(row, -_TOP_K)[-_TOP_K:]
+        return int(chance.choice(best, p=softmax(row[best].astype(float) / temperature)))
+
+    if openings:
+        new = max(map(runtime.tokenize, openings), key=lambda tokens: logits[tokens[0]])
+    else:
+        new = [choose(logits)]
+    written, count, unread = b"", 0, new
+    while True:
+        for token in new:
+            written += runtime.piece(token)
+            count += 1
+            text = written.decode(errors="replace")
+            stops = [text.index(mark) for mark in stop if mark in text]
+            if stops or runtime.is_end(token):
+                return Reply(text[: min(stops, default=len(text))], count, complete=True)
+            if count >= limit:
+                return Reply(text, count, complete=False)
+        # A guess is kept only where the model chooses it too, so the reply is the same without.
+        guess = _look_up(runtime.tokens + unread)[: limit - count - 1]
+        length = len(runtime.tokens) + len(unread)
+        new = []
+        for row in runtime.extend(unread + guess, outputs=len(guess) + 1):
+            new.append(choose(row))
+            if new != guess[: len(new)]:
+                break
+        runtime.rewind(length + len(new) - 1)
+        unread = new[-1:]
+
+
+def _look_up(tokens: list[int]) -> list[int]:
+    """What followed the latest tokens when they last appeared. SQL repeats its prompt a lot."""
+    history = np.array(tokens)
+    ends = np.flatnonzero(history[:-1] == history[-1])
+    matched = 0
+    while len(ends) and matched < 12:
+        latest, matched = int(ends[-1]), matched + 1
+        ends = ends[(ends >= matched) & (history[ends - matched] == history[-1 - matched])]
+    # llama.cpp multiplies four rows at a time, so a pass holds 1, 4 or 8 tokens.
+    count = 7 if matched >= 12 else 3 if matched >= 3 else 0
+    return np.resize(history[latest + 1 :], count).tolist() if count else []

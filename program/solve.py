@@ -1,0 +1,91 @@
+"""Write and repair queries until one answers the question."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import dspy
+
+from sorgu import shorthand
+from sorgu.answer import Attempt, Outcome
+from sorgu.checks import review
+from sorgu.errors import RefusedError
+from sorgu.steering import plan
+from sorgu.trial import CUT_OFF, NO_ROWS, Trial
+
+DOUBTFUL = 0.3  # below this confidence, a model without beams is asked again
+OFF_TOPIC = "The database does not seem to hold what the question asks about."
+_CANNOT = re.compile(r"\W*NONE\b")
+_SHOWN_LENGTH = 500
+_MORE_REPLIES = 2
+
+
+@dataclass
+class Solver:
+    generate: dspy.Predict
+    repair: dspy.Predict
+    inputs: dict[str, str]
+    trial: Trial
+    local: bool
+    attempts: list[Attempt] = field(default_factory=list)
+    _faulty: list[Attempt] = field(default_factory=list)  # the best of each round
+
+    def solve(self) -> Outcome:
+        task = self.trial.task
+        for _ in range(self.trial.settings.repairs + 1):
+            tried = self._repair() if self._faulty else self._generate()
+            self.attempts += tried
+            if isinstance(tried[0].error, RefusedError):
+                return Outcome("declined", tried[0].problem)
+            if task and _CANNOT.match(tried[0].written):
+                return Outcome("declined", OFF_TOPIC)
+            best = self.trial.best(tried)
+            if not best.problem:
+                return Outcome("answered", chosen=best)
+            self._faulty.append(best)
+            if task and best.problem == NO_ROWS:
+                checked = review(best.sql, task)
+                self.trial.filters |= checked.filters
+                if self._searches or checked.rightly_empty:
+                    break
+            if self._searches and len(self._faulty) > 1:
+                break  # two searches have tried more queries than four single replies would
+        if empty := [attempt for attempt in self._faulty if attempt.problem == NO_ROWS]:
+            return Outcome("empty", NO_ROWS, empty[0])
+        if task and task.links.on_topic < 0.3 and self._faulty[-1].problem.startswith("no such"):
+            return Outcome("declined", OFF_TOPIC)
+        return Outcome("failed", self._faulty[-1].problem, self._faulty[-1])
+
+    @property
+    def _searches(self) -> bool:
+        return self.local and self.trial.task is not None
+
+    def _generate(self) -> list[Attempt]:
+        settings, demos = self.trial.settings, self.generate.demos
+        if self._searches and settings.mend:
+            demos = [shorthand.demo(demo) for demo in demos]
+        tried = self._ask(self.generate, {}, demos=demos)
+        if self._searches or not self.trial.task or tried[0].problem:
+            return tried
+        if (self.trial.best(tried).confidence or 0) < DOUBTFUL:
+            with dspy.context(trace=None):  # optimisers take only the first reply for a demo
+                for _ in range(min(settings.candidates - 1, _MORE_REPLIES)):
+                    tried += self._ask(self.generate, {"temperature": 0.7, "cache": False})
+        return tried
+
+    def _repair(self) -> list[Attempt]:
+        faults = "\n".join(
+            f"{' '.join(attempt.sql.split())[:_SHOWN_LENGTH]}\n-- {attempt.problem}"
+            for attempt in self._faulty
+        )
+        config = {"temperature": self.trial.settings.repair_temperature, "cache": False}
+        return self._ask(self.repair, config, faulty_queries=faults)
+
+    def _ask(self, predictor: dspy.Predict, config: dict[str, Any], **more: Any) -> list[Attempt]:
+        if self.local and self.trial.task:
+            config["guide"] = plan(self.trial.task, self.trial.settings)
+        replies = predictor(**self.inputs, **more, config=config).completions
+        return self.trial.attempts(
+            Attempt(reply.sql, reply.sql, "" if reply.complete else CUT_OFF, reply.logprob)
+            for reply in replies
+        )

@@ -1,0 +1,1 @@
+"""Reading, checking and mending SQL. Nothing here calls a model."""

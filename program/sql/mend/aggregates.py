@@ -1,0 +1,29 @@
+"""Mend aggregates that stand where SQL allows none."""
+
+from sqlglot import exp
+
+
+def mend_aggregates(tree: exp.Query) -> None:
+    for select in list(tree.find_all(exp.Select)):
+        if where := select.args.get("where"):
+            tests = list(where.this.flatten()) if isinstance(where.this, exp.And) else [where.this]
+            late = [test for test in tests if _aggregates(test, select) and _is_count(test)]
+            if late:
+                rest = [test for test in tests if test not in late]
+                select.set("where", exp.Where(this=exp.and_(*rest)) if rest else None)
+                select.having(*late, copy=False)
+        clauses = [select.args.get(name) for name in ("having", "order")]
+        plain = [output.unalias() for output in select.selects]
+        grouped = any(_aggregates(clause, select) for clause in clauses if clause)
+        if grouped and not select.args.get("group") and not any(o.is_star for o in plain):
+            if keys := [output.copy() for output in plain if isinstance(output, exp.Column)]:
+                select.group_by(*keys, copy=False)
+
+
+def _aggregates(node: exp.Expr, select: exp.Select) -> bool:
+    return any(call.find_ancestor(exp.Select, exp.Window) is select for call in node.find_all(exp.AggFunc))
+
+
+def _is_count(test: exp.Expr) -> bool:
+    """`COUNT(*) > 2` is about groups. `age > AVG(age)` is about rows, and needs a subquery."""
+    return isinstance(test, exp.Binary) and test.right.is_number

@@ -1,0 +1,53 @@
+"""Mend the names of tables."""
+
+from collections.abc import Iterable
+
+from rapidfuzz.distance import OSA
+from sqlglot import exp
+
+from sorgu.retrievers.text import fold, local_name
+from sorgu.retrievers.values import squeeze
+from sorgu.sql.names import identifier_node, physical_tables
+from sorgu.task import Task
+
+
+def near_misses(name: str, names: Iterable[str]) -> list[str]:
+    """The closest of `names`, if they differ by no more than spelling, a plural or a typo."""
+    wanted = squeeze(name)
+
+    def distance(other: str) -> float:
+        known = squeeze(other)
+        if known == wanted:
+            return 0
+        if {known, wanted} & {_plural(known, wanted), _plural(wanted, known)}:
+            return 0.5
+        if [c for c in known if c.isdigit()] != [c for c in wanted if c.isdigit()]:
+            return 9  # address1 is not a typo for address2
+        edits = OSA.distance(known, wanted)
+        # One letter makes another short word (date, rate), but swapping two seldom does.
+        short = min(len(known), len(wanted)) < 6 and sorted(known) != sorted(wanted)
+        return edits if edits == 1 and not short else 9
+
+    distances = {other: distance(other) for other in names}
+    least = min(distances.values(), default=9)
+    return [other for other, far in distances.items() if far == least < 9]
+
+
+def _plural(singular: str, other: str) -> str | None:
+    forms = [singular + end for end in ("s", "es", "ler", "lar")] + [singular[:-1] + "ies"]
+    return other if other in forms else None
+
+
+def mend_tables(tree: exp.Query, task: Task) -> None:
+    names = [table.name for table in task.catalog.tables]
+    for node in physical_tables(tree):
+        fits = [table.name] if (table := task.catalog.table(node.name)) else []
+        fits = fits or near_misses(node.name, names)
+        fits = fits or [n for n in task.found.context if near_misses(node.name, [local_name(n)])]
+        if len(fits) != 1:
+            continue
+        for column in tree.find_all(exp.Column):
+            if not node.alias and fold(column.table) == fold(node.name):
+                column.set("table", identifier_node(fits[0]))
+        node.set("this", identifier_node(fits[0]))
+        node.set("db", None)

@@ -1,0 +1,106 @@
+"""Everything that is known about a question before any SQL is written."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import dspy
+
+from sorgu.database import Database
+from sorgu.errors import InputError
+from sorgu.retrievers.catalog import Catalog
+from sorgu.retrievers.found import Found, Links, Value
+from sorgu.retrievers.linker import Linker
+from sorgu.retrievers.quantities import Quantity, quantities
+from sorgu.retrievers.text import fold
+from sorgu.retrievers.values import squeeze
+
+MAX_QUESTION = 1000  # characters; the same holds for a hint
+_TURNS = 3
+
+Turn = tuple[str, str]  # an earlier question and its SQL
+History = Iterable[Any] | dspy.History | None
+
+
+@dataclass(frozen=True)
+class Task:
+    question: str
+    context: str  # hints, business terms and earlier turns: also a source of numbers and names
+    database: Database
+    linker: Linker
+    found: Found
+    reviews: dict[str, Any] = field(default_factory=dict, repr=False)
+
+    @property
+    def catalog(self) -> Catalog:
+        return self.linker.catalog
+
+    @property
+    def links(self) -> Links:
+        assert self.found.links
+        return self.found.links
+
+    @cached_property
+    def quantities(self) -> list[Quantity]:
+        return quantities(self.question)
+
+    @cached_property
+    def numbers(self) -> set[float]:
+        """The numbers written in digits, other than inside a stored value."""
+        inside = [v.words for v in self.values(0.3) if not v.value.replace(".", "").isdigit()]
+        return {
+            quantity.value
+            for quantity in self.quantities
+            if isinstance(quantity.value, float)
+            and not any(quantity.written in words for words in inside)
+        }
+
+    @cached_property
+    def allowed_numbers(self) -> set[float]:
+        every = [quantity.value for quantity in self.quantities + quantities(self.context)]
+        return {value for value in every if isinstance(value, float)} | {*self.links.numerals}
+
+    @cached_property
+    def table_chances(self) -> dict[str, float]:
+        return {score.table: score.score for score in self.found.scores}
+
+    @property
+    def table_count(self) -> int:
+        return sum(not table.view for table in self.catalog.tables)
+
+    def values(self, chance: float) -> list[Value]:
+        return [value for value in self.found.values if value.score >= chance]
+
+    def says(self, text: str) -> bool:
+        """Whether a text comes from the question or its context, in any spelling."""
+        dates = " ".join(quantity.standard for quantity in self.quantities)
+        whole = f"{self.question} {self.context} {dates}"
+        return squeeze(text) in squeeze(whole) if squeeze(text) else fold(text.strip("%")) in whole
+
+
+def checked(text: object, what: str = "question") -> str:
+    if not isinstance(text, str):
+        raise InputError(f"The {what} must be text, not {type(text).__name__}.")
+    if len(text) > MAX_QUESTION:
+        raise InputError(f"The {what} is longer than {MAX_QUESTION:,} characters.")
+    # Lone surrogates, which undecodable command-line bytes become, would crash a tokenizer.
+    clean = " ".join(text.encode(errors="replace").decode().replace("\0", " ").split())
+    if not clean and what == "question":
+        raise InputError("The question is empty.")
+    return clean
+
+
+def turns(history: History) -> list[Turn]:
+    """The last few turns that have SQL, from answers, mappings or (question, sql) pairs."""
+    found = []
+    for turn in history.messages if isinstance(history, dspy.History) else history or ():
+        pair = turn
+        if isinstance(turn, Mapping | dspy.Example):
+            ran = turn.get("status") not in ("declined", "failed")
+            pair = turn.get("question"), turn.get("sql") if ran else None
+        if not isinstance(pair, tuple | list) or len(pair) != 2 or not isinstance(pair[0], str):
+            raise InputError("history must hold earlier answers or (question, sql) pairs.")
+        if pair[1]:
+            found.append((checked(pair[0]), " ".join(str(pair[1]).split())[:MAX_QUESTION]))
+    return found[-_TURNS:]

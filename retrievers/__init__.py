@@ -1,0 +1,1 @@
+"""Finds the tables, columns, values and examples that a question needs. Opens no database."""

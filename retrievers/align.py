@@ -1,0 +1,85 @@
+"""Match a question's words with the names in some tables."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from rapidfuzz import fuzz, process
+from rapidfuzz.distance import Prefix
+from scipy.special import expit
+
+from sorgu.retrievers.reading import Reading
+from sorgu.retrievers.terms import Terms
+from sorgu.retrievers.text import fold
+from sorgu.retrievers.weights import Features, weigh
+
+
+class Alignment:
+    """`loose` and `strict` have a row for each word and a column for each label.
+
+    A loose match is with any word of the label; a strict one also needs the label's other words.
+    """
+
+    def __init__(
+        self, reading: Reading, terms: Terms, tables: Sequence[int], weights: Mapping[str, float]
+    ) -> None:
+        self.labels = terms.labels(tables)
+        used, local = np.unique(self.labels.terms, return_inverse=True)
+        self.spellings = terms.folded[used]
+        local = local.reshape(self.labels.terms.shape)
+        self.features = _features(reading, terms, used)
+        self.chances = expit(weigh(self.features, weights)).astype(np.float32)
+        phrase, words = self.chances[:, local[:, 0]], self.chances[:, local[:, 1:]]
+        # Words that name the same term share one vote.
+        rivals = self.chances[:, self.chances.argmax(axis=1)]
+        self.votes = np.sqrt(rivals.diagonal() / (rivals.sum(axis=0) + 1e-9))
+        self.phrase = phrase.max(axis=0)
+        self.whole = (words.max(axis=0) * self.labels.shares).sum(axis=1)
+        self.loose = np.maximum(words.max(axis=2), phrase)
+        self.closeness = np.add(self.features["nearer"], self.features["in_context"]) / 2
+        self.meaning = self.closeness[:, local[:, 0]]
+        self._local = local
+        self.strict = self.loose * np.maximum(self.whole, self.phrase)
+
+    def by_term(self, by_table: np.ndarray) -> np.ndarray:
+        """For each term, the highest number among the tables that have it."""
+        best = np.zeros(len(self.spellings))
+        np.maximum.at(best, self._local, by_table[self.labels.table, None])
+        return best
+
+
+def _features(reading: Reading, terms: Terms, used: np.ndarray) -> Features:
+    vectors, spellings = terms.vectors[used], terms.folded[used]
+    plain, stem, in_context, pairs = (
+        words @ vectors.T
+        for words in (reading.plain, reading.stem, reading.in_context, reading.with_next)
+    )
+    pairs[1:] = np.maximum(pairs[1:], pairs[:-1])
+    nearer = np.maximum(plain, stem)
+    meaning = (2 * nearer + in_context) / 3
+    words = [fold(word.text) for word in reading.words]
+    stems = [fold(word.stem) for word in reading.words]
+    likeness = np.maximum(*(process.cdist(w, spellings, scorer=fuzz.ratio) for w in (words, stems)))
+    shared = process.cdist(words, spellings, scorer=Prefix.similarity)
+    lengths = np.array(list(map(len, spellings)))
+    is_phrase = np.array([" " in spelling for spelling in spellings])
+    return {
+        "plain": plain,
+        "stem": stem,
+        "nearer": nearer,
+        "in_context": in_context,
+        "pair": pairs,
+        "pair_phrase": pairs * is_phrase,
+        "sentence": vectors @ reading.sentence,
+        "strong": np.clip(meaning - 0.55, 0, None),
+        "behind_other_term": meaning - meaning.max(axis=1, keepdims=True),
+        "behind_other_word": meaning - meaning.max(axis=0, keepdims=True),
+        "behind_anchor": np.clip(meaning - reading.common[:, None], None, 0),
+        "above_average": meaning - meaning.mean(axis=1, keepdims=True),
+        "spelling": np.clip(likeness / 100 - 0.6, 0, None) * 2.5,
+        "spelling_prefix": (shared >= np.maximum(lengths - 1, 3)) * 1.0,
+        "phrase": is_phrase * 1.0,
+        "short_term": (lengths <= 2) * 1.0,
+        "common_word": reading.common[:, None],
+        "word_length": np.log([[min(len(word), 8) + 1] for word in words]),
+        "name_or_quote": np.array([[float(w.capital or w.quoted)] for w in reading.words]),
+    }

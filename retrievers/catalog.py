@@ -1,0 +1,68 @@
+"""What is known about a database, as plain data."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from sorgu.retrievers.text import fold
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: str = ""
+    primary: bool = False
+    description: str = ""
+    secret: bool = False
+    values: tuple[str, ...] = field(default=(), repr=False)  # distinct short texts
+    partial: bool = False  # the column holds more texts than `values`
+    synonyms: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Key:
+    """A foreign key from `table` to `target`."""
+
+    table: str
+    columns: tuple[str, ...]
+    target: str
+    target_columns: tuple[str, ...]
+    inferred: bool = False
+
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        return list(zip(self.columns, self.target_columns, strict=True))
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    columns: tuple[Column, ...]
+    keys: tuple[Key, ...] = ()
+    view: bool = False
+    description: str = ""
+    samples: tuple[dict[str, object], ...] = field(default=(), repr=False)  # no secret columns
+    synonyms: tuple[str, ...] = ()
+
+    def column(self, name: str) -> Column | None:
+        """The column of that name, else the one that differs only in case or accents."""
+        return self._columns.get(name) or self._columns.get(fold(name))
+
+    @cached_property
+    def _columns(self) -> dict[str, Column]:
+        return {fold(c.name): c for c in self.columns} | {c.name: c for c in self.columns}
+
+
+@dataclass(frozen=True)
+class Catalog:
+    tables: tuple[Table, ...]
+
+    def table(self, name: str) -> Table | None:
+        """The table of that name, else the one that differs only in case or accents."""
+        return self._tables.get(name) or self._tables.get(fold(name))
+
+    def __getitem__(self, name: str) -> Table:
+        return self._tables[name]
+
+    @cached_property
+    def _tables(self) -> dict[str, Table]:
+        return {fold(t.name): t for t in self.tables} | {t.name: t for t in self.tables}

@@ -1,0 +1,40 @@
+"""Choose the solved examples that are most like a question."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sorgu.retrievers.embedders import Embedder
+from sorgu.retrievers.vectors import VectorCache
+
+_SAME_SUBJECT = 0.6
+
+
+@dataclass(frozen=True)
+class Solved:
+    question: str
+    sql: str
+    operations: frozenset[str] = frozenset()
+
+
+def by_shape(bank: Sequence[Solved], expected: Mapping[str, float], count: int) -> list[Solved]:
+    """The examples whose operations the question most likely shares, best last.
+
+    `expected` comes from how the question's words compare with common query words in any
+    language, so the words that name the schema play no part.
+    """
+    odds = {name: np.log((chance + 0.02) / (1.02 - chance)) for name, chance in expected.items()}
+    ranked = sorted(bank, key=lambda solved: sum(odds[name] for name in sorted(solved.operations)))
+    return ranked[len(ranked) - count :]
+
+
+def by_subject(
+    own: Sequence[Solved], question: str, embedder: Embedder, cache: VectorCache, count: int
+) -> list[Solved]:
+    """A user's examples that are about the same thing, best last. Here the schema words count."""
+    if not own:
+        return []
+    vectors = cache.embed("examples", [solved.question for solved in own], "query")
+    cosines = vectors @ embedder.embed([question], "query")[0]
+    return [own[at] for at in np.argsort(cosines)[-count:] if cosines[at] >= _SAME_SUBJECT]

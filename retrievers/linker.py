@@ -1,0 +1,112 @@
+"""The default retriever: links a question's words to tables, columns and values."""
+
+import numpy as np
+from scipy.special import expit
+
+from sorgu.retrievers import intent
+from sorgu.retrievers.catalog import Catalog
+from sorgu.retrievers.expectations import column_features, question_features, topic_features
+from sorgu.retrievers.found import Found, Links, TableScore, Value
+from sorgu.retrievers.keys import KeyGraph
+from sorgu.retrievers.reading import Reader
+from sorgu.retrievers.search import Search
+from sorgu.retrievers.stores import StoreFactory
+from sorgu.retrievers.terms import Terms
+from sorgu.retrievers.values import Probe, ValueIndex
+from sorgu.retrievers.vectors import VectorCache
+from sorgu.retrievers.ward import ward_clusters
+from sorgu.retrievers.weights import Weights, weigh
+
+FLOOR = 0.02  # a cluster goes on if its best table is at least this likely
+LARGE_FLOOR = 0.005  # where FAISS had to choose, the chances are less sure
+VALUES = 20
+_CATEGORIES = 8
+
+
+class Linker:
+    def __init__(
+        self,
+        catalog: Catalog,
+        reader: Reader,
+        cache: VectorCache,
+        store: StoreFactory,
+        probe: Probe,
+        weights: Weights,
+    ) -> None:
+        self.catalog = catalog
+        self.reader = reader
+        self.cache = cache
+        self.weights = weights
+        self.position = {table.name: at for at, table in enumerate(catalog.tables)}
+        self.graph = KeyGraph(catalog)
+        self.terms = Terms(catalog, reader, cache, store)
+        self.values = ValueIndex(catalog, reader, cache, store, probe)
+
+    def retrieve(self, question: str, english: str, threshold: float, top_k: int | None) -> Found:
+        search = Search(self, self.reader.read(question, english), self.weights)
+        order = search.shortlist[np.argsort(-search.table_chances[search.shortlist], kind="stable")]
+        chances = search.table_chances[order]
+        # The root spreads out the small chances, which is where the cut falls.
+        clusters = ward_clusters(chances**0.25, threshold)
+        names = [search.tables[at].name for at in order]
+        scores = list(map(TableScore, names, chances.tolist(), clusters))
+        floor = FLOOR if len(search.tables) == len(self.position) else LARGE_FLOOR
+        last = max((score.cluster for score in scores if score.score >= floor), default=0)
+        best = [search.tables[at].name for at in search.best_set]
+        context = self._bridged([*best, *(s.table for s in scores if s.cluster <= last)], scores)
+        context = names[:top_k] if top_k else context
+        links = self._links(search, question)
+        return Found(best, context, scores, _values(search, links), links)
+
+    def _bridged(self, names: list[str], scores: list[TableScore]) -> list[str]:
+        """Add the tables that join the likely ones: a set has at most four, a chain may not."""
+        kept = dict.fromkeys(names)
+        joined = {names[0]}
+        for name in [score.table for score in scores if score.score > 0.3]:
+            joined.update(chain := self.graph.path(name, joined, among=kept) or [])
+            kept.update(dict.fromkeys(chain))
+        return list(kept)
+
+    def _links(self, search: Search, question: str) -> Links:
+        features, asked = column_features(search), question_features(search)
+        pairs = [(search.tables[at].name, column.name) for at, column in search.columns]
+        likely = search.table_chances[[at for at, _ in search.columns]]
+        columns, selected = (
+            dict(zip(pairs, (likely * expit(weigh(features, weights))).tolist(), strict=True))
+            for weights in (self.weights["columns"], self.weights["selected"])
+        )
+        spelt = intent.numerals(search, self.reader)
+        return Links(
+            columns,
+            selected,
+            operations={
+                stage.removeprefix("operation "): float(expit(weigh(asked, weights)))
+                for stage, weights in self.weights.items()
+                if stage.startswith("operation ")
+            },
+            numerals=list(spelt.values()),
+            gloss=intent.gloss(search, spelt),
+            on_topic=float(expit(weigh(topic_features(search), self.weights["topic"]))),
+            asks_for_write=intent.asks_for_write(search, self.reader, question),
+            asks_about_schema=intent.asks_about_schema(search, self.reader),
+            stands_alone=intent.stands_alone(search, self.reader),
+        )
+
+
+def _values(search: Search, links: Links) -> list[Value]:
+    values = [
+        Value(
+            *cell,
+            words=" ".join(word.text for word in search.reading.words[match.first : match.last + 1]),
+            score=float(chance * (0.05 + 0.95 * search.table_chances[search.columns[place][0]])),
+        )
+        for (cell, match, place), chance in zip(search.cells, search.value_chances, strict=True)
+    ]
+    # A category that no word matched is still a fair guess when its column is wanted.
+    for at, column in search.columns:
+        pair = search.tables[at].name, column.name
+        if 0 < len(column.values) <= _CATEGORIES:
+            score = links.columns[pair] * (1 - links.selected[pair]) / len(column.values) / 10
+            values += [Value(*pair, value, score=score) for value in column.values if score > 0.001]
+    best = {(v.table, v.column, v.value): v for v in sorted(values, key=lambda v: v.score)}
+    return sorted(best.values(), key=lambda value: -value.score)[:VALUES]

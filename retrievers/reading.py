@@ -1,0 +1,140 @@
+"""Embed a question word by word."""
+
+import re
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from cachetools import LRUCache
+
+from sorgu.retrievers.anchors import ANCHORS, NOUNS
+from sorgu.retrievers.embedders import Embedder, unit
+from sorgu.retrievers.language import language, stems
+from sorgu.retrievers.shared import Shared
+from sorgu.retrievers.text import lower
+
+_WORD = re.compile(r"([^\W_]+(?:[.,:/-]\d+)*)((?:['’][^\W_]+)*)")
+_QUOTED = re.compile(r"""["“”«„]([^"“”»]{1,80})["“”»]|(?:(?<!\w)['‘]([^'’]{1,80})['’])""")
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str  # without what follows an apostrophe
+    ending: str
+    stem: str
+    quoted: bool
+    capital: bool  # other than at the start of a sentence
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Every matrix has a row for each word. Vectors are centred, so unrelated ones score 0."""
+
+    words: list[Word]
+    weights: np.ndarray  # a question and its translation share one vote
+    plain: np.ndarray
+    stem: np.ndarray
+    in_context: np.ndarray
+    with_next: np.ndarray
+    sentence: np.ndarray
+    anchor_vectors: np.ndarray
+
+    @cached_property
+    def plain_anchors(self) -> np.ndarray:
+        return np.maximum(self.plain @ self.anchor_vectors.T, self.stem @ self.anchor_vectors.T)
+
+    @cached_property
+    def own_anchors(self) -> np.ndarray:
+        """A word's vector in context carries much of its sentence; this is the rest."""
+        return (self.in_context - 0.7 * self.sentence) @ self.anchor_vectors.T
+
+    @cached_property
+    def pair_anchors(self) -> np.ndarray:
+        return self.with_next @ self.anchor_vectors.T
+
+    @cached_property
+    def anchors(self) -> np.ndarray:
+        """How near each word is to each anchor."""
+        return (2 * self.plain_anchors + self.in_context @ self.anchor_vectors.T) / 3
+
+    @cached_property
+    def common(self) -> np.ndarray:
+        """How much each word resembles one that any question may use."""
+        return self.anchors.max(axis=1)
+
+
+class Reader(Shared):
+    def __init__(self, embedder: Embedder) -> None:
+        self.embedder = embedder
+        self._known: LRUCache[str, np.ndarray] = LRUCache(30_000)
+        self._lock = threading.Lock()
+
+    def centre(self, vectors: np.ndarray) -> np.ndarray:
+        """Remove what all of an embedder's vectors share, so that one set of weights fits many."""
+        return unit(vectors - self._background[0]) if len(vectors) else vectors
+
+    def read(self, question: str, english: str = "") -> Reading:
+        words, contexts, weights = [], [], []
+        for text, weight in [(question, 0.7), (english, 0.3)] if english else [(question, 1.0)]:
+            found, spans = _words(text)
+            words += found
+            weights += [weight] * len(found)
+            contexts.append(self._in_context(text, found, spans))
+        texts = [lower(word.text) for word in words]
+        pairs = [" ".join(texts[at : at + 2]) for at in range(len(texts))]
+        vectors = self.embed([*texts, *(word.stem for word in words), *pairs])
+        plain, stem, with_next = np.split(vectors, 3)
+        in_context = np.concatenate([context[:-1] for context in contexts])
+        return Reading(
+            words,
+            np.array(weights, dtype=np.float32),
+            plain,
+            stem,
+            in_context,
+            with_next,
+            sentence=unit(sum(context[-1] for context in contexts)),
+            anchor_vectors=self._background[1],
+        )
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        """Centred vectors. Words come back from question to question, so they are kept."""
+        with self._lock:
+            vectors = {text: self._known[text] for text in texts if text in self._known}
+        if new := [text for text in dict.fromkeys(texts) if text not in vectors]:
+            vectors.update(zip(new, self.centre(self.embedder.embed(new, "query")), strict=True))
+            with self._lock:
+                self._known.update(vectors)
+        return np.stack([vectors[text] for text in texts])
+
+    def _in_context(self, text: str, words: list[Word], spans: list[tuple[int, int]]) -> np.ndarray:
+        if embed_spans := getattr(self.embedder, "embed_spans", None):
+            return self.centre(embed_spans(text, spans))
+        return self.embed([*(lower(word.text) for word in words), text])
+
+    @cached_property
+    def _background(self) -> tuple[np.ndarray, np.ndarray]:
+        vectors = self.embedder.embed([*ANCHORS, *NOUNS], "query")
+        centre = (vectors[: len(ANCHORS)].mean(axis=0) + vectors[len(ANCHORS) :].mean(axis=0)) / 2
+        return centre, unit(vectors[: len(ANCHORS)] - centre)
+
+
+def _words(text: str) -> tuple[list[Word], list[tuple[int, int]]]:
+    matches = list(_WORD.finditer(text))
+    if not matches:
+        return [Word(text, "", text, False, False)], [(0, len(text))]
+    quotes = [quote.span() for quote in _QUOTED.finditer(text)]
+    words = [
+        Word(
+            match[1],
+            match[2],
+            stem,
+            quoted=any(start < match.start() < end for start, end in quotes),
+            capital=match[1][0].isupper() and text[: match.start()].rstrip()[-1:] not in ".?!",
+        )
+        for match, stem in zip(
+            matches, stems([lower(match[1]) for match in matches], language(text)), strict=True
+        )
+    ]
+    return words, [match.span(1) for match in matches]

@@ -1,0 +1,42 @@
+"""Nearest-neighbour search by cosine."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import faiss
+import numpy as np
+
+
+class Store(Protocol):
+    def search(self, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """The cosines and row numbers of each query's `count` nearest vectors, best first."""
+
+
+StoreFactory = Callable[[np.ndarray], Store]
+
+
+class FaissStore:
+    """Exact search. The vectors have unit length, so their inner product is their cosine."""
+
+    def __init__(self, vectors: np.ndarray) -> None:
+        self._index = self._new_index(vectors.shape[1])
+        self._index.add(vectors)
+
+    def _new_index(self, size: int) -> faiss.Index:
+        return faiss.IndexFlatIP(size)
+
+    def search(self, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        # FAISS pads with -1 when asked for more than it holds.
+        return self._index.search(queries, min(count, self._index.ntotal))
+
+
+class FaissGraphStore(FaissStore):
+    """Approximate search, whose time barely grows with the catalog."""
+
+    def _new_index(self, size: int) -> faiss.Index:
+        index = faiss.IndexHNSWFlat(size, 32, faiss.METRIC_INNER_PRODUCT)
+        index.hnsw.efSearch = 256
+        return index
+
+
+STORES: dict[str, StoreFactory] = {"faiss": FaissStore, "faiss-hnsw": FaissGraphStore}

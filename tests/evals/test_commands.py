@@ -1,0 +1,115 @@
+"""`sorgu-eval` from files to reports, with a scripted model behind real HTTP."""
+
+import json
+import threading
+
+import pytest
+
+from sorgu import TextToSQL
+from sorgu.bank import BANK
+
+
+@pytest.fixture
+def evaluate(command, server, databases, gold):
+    def reply(body):
+        prompt = body["messages"][-1]["content"]
+        question = max((q for q in gold if q in prompt), key=prompt.rindex, default="")
+        return "SELECT '<script>'" if "Ankara" in question else gold.get(question, "Hello")
+
+    server.replies = [reply]
+    common = [BANK, "--databases", databases, "--model", "m", "--api-base", server.url]
+    return lambda name, *more: command("sorgu-eval", name, *common, "--rows", ":4", *more)
+
+
+def test_retrieval_calls_no_model(evaluate, server):
+    result = json.loads(evaluate("retrieval", "--question-field", "question_tr", "--json").out)
+    assert {"precision", "recall", "f1", "complete", "context_size", "values"} < result.keys()
+    assert (result["questions"], result["complete"], server.seen) == (4, 1, [])
+
+
+def test_a_run_counts_calls_and_tokens_and_names_its_model(evaluate):
+    result = json.loads(evaluate("run", "--preset", "standard", "--json").out)
+    expected = {"ex": 0.75, "calls": 1, "prompt_tokens": 10, "output_tokens": 5, "model": "openai/m"}
+    assert {name: result[name] for name in expected} == expected
+
+
+def test_only_the_question_reaches_the_model(evaluate, server, databases, gold):
+    question, sql = next(iter(gold.items()))
+    turkish = json.loads(BANK.read_bytes().splitlines()[0])["question_tr"]
+    TextToSQL(databases / "demo" / "demo.sqlite").remember(turkish, sql)
+    evaluate("run", "--question-field", "question_tr", "--rows", ":1")
+    prompts = " ".join(body["messages"][-1]["content"] for *_, body in server.seen)
+    assert turkish in prompts
+    assert question not in prompts
+    assert sql not in prompts
+
+
+def test_a_stopped_run_resumes_but_not_under_other_settings(evaluate, server, tmp_path):
+    [reply] = server.replies
+    server.replies = [reply, reply, 401]
+    options = "--preset", "standard", "--threads", "1", "--out", "run", "--json"
+    assert evaluate("run", *options).code == 2
+    records = tmp_path / "run" / "records.jsonl"
+    records.write_bytes(records.read_bytes() + b'{"row": 2, "db')  # as a kill would leave it
+    server.replies, server.seen = [reply], []
+    assert json.loads(evaluate("run", *options).out)["questions"] == 4
+    assert len(server.seen) == 2
+    for change, name in [(["--set", "repairs=1"], "repairs"), (["--rows", ":5"], "questions")]:
+        refused = evaluate("run", *options, *change)
+        assert (refused.code, name in refused.err) == (2, True)
+    assert len(records.read_bytes().splitlines()) == 4
+
+
+def test_a_hosted_model_is_asked_in_threads(evaluate, server):
+    together = threading.Barrier(4, timeout=30)
+    server.replies = [lambda _: f"SELECT {together.wait()}"]
+    assert json.loads(evaluate("run", "--preset", "standard", "--json").out)["runs"] == 1
+
+
+def test_ablate_compare_and_report(evaluate, command, tmp_path):
+    table = json.loads(evaluate("ablate", "--json").out)
+    studies = "sample-rows hybrid-query embedder store threshold fixed-k repair-temperature"
+    assert list(dict.fromkeys(row["study"] for row in table)) == studies.split()
+    assert [row["context_size"] for row in table if row["variant"] == "top-2"] == [2]
+    evaluate("run", "--preset", "standard", "--out", "runs/one")
+    compared = command("sorgu-eval", "compare", "runs/one", "runs/one", "--json")
+    assert json.loads(compared.out)["difference"] == 0
+    assert "gold tables" in command("sorgu-eval", "report", "runs").out
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert all(part in page for part in ("By database", "Ablations", "<circle", "&lt;script&gt;"))
+    assert not any(part in page for part in ("<script", "http:", "https:", "src="))
+
+
+def test_peers_use_their_own_prompts(evaluate, server):
+    results = [json.loads(line) for line in evaluate("peers", "--json").out.splitlines()]
+    assert [(r["peer"], r["ex"], r["calls"]) for r in results] == [
+        ("llamaindex", 0.75, 1),
+        ("vanna", 0.75, 1),
+    ]
+    first, last = server.seen[0][2], server.seen[-1][2]
+    assert "SQLResult" in str(first)
+    assert "Response Guidelines" in str(last)
+    assert not any("stop" in body for *_, body in server.seen)
+
+
+def test_refitted_weights_are_used(command, databases, tmp_path):
+    common = BANK, "--databases", databases
+    assert command("sorgu-eval", "fit", *common, "--without", "values").code == 0
+    refitted = command("sorgu-eval", "retrieval", *common, "--weights", "weights.json", "--json")
+    assert json.loads(refitted.out)["f1"] > 0.9
+    program = TextToSQL(databases / "demo" / "demo.sqlite", weights=tmp_path / "weights.json")
+    assert not any(value.words for value in program.retrieve("Who lives in Ankara?").values)
+
+
+@pytest.mark.parametrize(
+    ("more", "cause"),
+    [
+        (["--rows", "a"], "--rows"),
+        (["--set", "speed=2"], "speed"),
+        (["--rule", "mine"], "mine"),
+        (["--question-field", "frage"], "frage"),
+    ],
+)
+def test_a_bad_option_is_named(evaluate, more, cause):
+    result = evaluate("run", *more)
+    assert (result.code, cause in result.err) == (2, True)

@@ -1,0 +1,99 @@
+import io
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import execute
+
+
+@pytest.fixture
+def ask(command, server):
+    return lambda *more: command("sorgu", "ask", *more, "--model", "m", "--api-base", server.url)
+
+
+def test_it_prints_the_sql_a_table_the_confidence_and_the_model(ask):
+    result = ask("--demo", "How many customers are there?")
+    assert result.code == 0
+    assert result.out.startswith("SELECT count(*) FROM customer\n")
+    assert all(part in result.out for part in ("│ 10", "Confidence", "Model: openai/m"))
+
+
+def test_json_keeps_every_kind_of_cell(ask, server, tmp_path):
+    path = execute(tmp_path / "ö.db", "CREATE TABLE öğrenci (ad); INSERT INTO öğrenci VALUES ('Çağrı')")
+    server.replies = ["SELECT ad, NULL, x'00ff', 1e999, 7 FROM Öğrenci"]
+    result = ask(path, "List the students", "--json")
+    answer = json.loads(result.out)
+    assert answer["rows"] == [["Çağrı", None, "0x00ff", "inf", 7]]
+    assert {"status", "sql", "truncated", "confidence", "reason", "tables", "model"} < answer.keys()
+
+
+def test_cells_stay_text(ask, server, shop):
+    server.replies = ["SELECT '=1+1' AS a, -2 AS b, '[red]x' || char(27) || '[2J' AS c FROM sale"]
+    assert ask(shop, "List sales", "--csv").out.startswith("a,b,c\n'=1+1,-2,")
+    shown = ask(shop, "List sales").out
+    assert "[red]x�[2J" in shown
+    assert "\x1b" not in shown
+
+
+def test_a_declined_question_exits_with_one(ask, server, shop):
+    server.replies = ["DROP TABLE sale"]
+    result = ask(shop, "List sales")
+    assert (result.code, result.out.startswith("Declined: ")) == (1, True)
+
+
+def test_the_prompt_loop_follows_up_and_outlives_a_bad_question(ask, server, shop, monkeypatch):
+    lines = f"List the qty of sales\n\n{'x' * 2000}\nonly those above 5\n"
+    monkeypatch.setattr(sys, "stdin", io.StringIO(lines))
+    server.replies = [
+        lambda body: "SELECT qty FROM sale" + " WHERE qty > 5" * ("Earlier question" in str(body))
+    ]
+    result = ask(shop, "--json")
+    assert [json.loads(line)["rows"] for line in result.out.splitlines()] == [[[5], [1], [12]], [[12]]]
+    assert "longer than" in result.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["missing.db", "Kaç?"], "no database file"),
+        (["notes.txt", "Kaç?"], "not a database"),
+        (["empty.db", "Kaç?"], "no tables"),
+        (["shop.sqlite", ""], "empty"),
+        (["shop.sqlite", "ç" * 5000], "longer"),
+        (["shop.sqlite", "Kaç?", "--program", "missing.json"], "missing.json"),
+        (["shop.sqlite", "Kaç?", "--embedder", "./missing"], "embedder"),
+        ([], "--demo"),
+    ],
+    ids=lambda value: str(value)[:24],
+)
+def test_bad_input_is_one_sentence(ask, shop, tmp_path, arguments, cause):
+    (tmp_path / "notes.txt").write_text("not a database " * 20)
+    (tmp_path / "empty.db").touch()
+    before = set(tmp_path.iterdir())
+    result = ask(*arguments)
+    assert (result.code, result.out, result.err.count("\n")) == (2, "", 1)
+    assert cause in result.err
+    assert set(tmp_path.iterdir()) == before
+
+
+def test_tables_shows_scores_clusters_and_values(command, shop):
+    result = command("sorgu", "tables", shop, "Ankara'da kaç müşteri var?")
+    assert all(word in result.out for word in ("score", "cluster", "needed", "customer.city"))
+    found = json.loads(command("sorgu", "tables", shop, "Kaç ürün var?", "--json").out)
+    assert (found["tables"], found["scores"][0]["cluster"]) == (["product"], 0)
+
+
+def test_remember_and_forget(command, shop):
+    assert command("sorgu", "remember", shop, "Kaç?", "SELECT 41").code == 0
+    assert "SELECT 41" in command("sorgu", "remembered", shop).out
+    assert [command("sorgu", "forget", shop, "kaç").code for _ in range(2)] == [0, 2]
+
+
+def test_importing_the_commands_loads_nothing_heavy():
+    code = (
+        "import sys, sorgu, sorgu.interfaces.cli, sorgu.evals.cli;"
+        "print([name for name in ('torch', 'dspy', 'pandas', 'llama_cpp') if name in sys.modules])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"

@@ -1,0 +1,110 @@
+"""The real embedder and the real embedded model, from question to rows."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from dspy.lm15 import Config, Message, Request
+from huggingface_hub.errors import LocalEntryNotFoundError
+
+from sorgu import TextToSQL
+from sorgu.bank import shipped_database
+from sorgu.models import sampling, weights
+from sorgu.models.guide import Guide, State
+from sorgu.models.local import local_lm
+from tests.support import BOOKSHOP, rows
+
+
+@pytest.fixture(scope="module")
+def lm():
+    return local_lm(weights.FALLBACK).copy(cache=False)
+
+
+def complete(lm, text, topic="", tokens=8):
+    config = Config(max_tokens=tokens, extensions={"topic": topic})
+    return lm(Request(model=lm.model, messages=(Message.user(text),), config=config))
+
+
+def test_a_turkish_question_end_to_end(lm, bookshop):
+    program = TextToSQL(shipped_database(), lm=lm)
+    answer = program("İzmir'de kaç müşterimiz var?")
+    assert (answer.status, rows(answer)) == ("answered", [[3]])
+    assert answer.model == "local/HuggingFaceTB/SmolLM2-1.7B-Instruct"
+    assert 0.5 < answer.confidence <= 1
+    for case in BOOKSHOP[-2:]:
+        assert program(case["question"], database=bookshop).status == "declined"
+
+
+def test_a_preset_starts_its_reply_with_a_query(lm, shop):
+    answer = TextToSQL(shop, lm=lm, preset="standard")("How many customers are there?")
+    assert rows(answer) == [[3]]
+
+
+def test_each_topic_keeps_its_prefix(lm):
+    first = complete(lm, "Name the capital of France.", "one")
+    complete(lm, "Something else entirely.", "two", tokens=1)
+    again = complete(lm, "Name the capital of France.", "one")
+    assert "Paris" in first.text == again.text
+    assert again.usage.cache_read_tokens == again.usage.input_tokens - 1
+
+
+def test_threads_get_their_own_replies(lm):
+    prompts = [f"Name the capital of {country}." for country in ("France", "Italy", "Spain")]
+    with ThreadPoolExecutor(3) as pool:
+        replies = list(pool.map(lambda prompt: complete(lm, prompt).text, prompts))
+    assert all(map(str.__contains__, replies, ["Paris", "Rome", "Madrid"]))
+
+
+def test_guessing_ahead_does_not_change_a_reply(lm, monkeypatch):
+    prompt = "Repeat this line exactly: red fish, blue bird, green frog, black cat, white dog"
+    guessed = complete(lm, prompt, tokens=16).text
+    monkeypatch.setattr(sampling, "_look_up", lambda tokens: [])
+    assert "green frog" in guessed == complete(lm, prompt, tokens=16).text
+
+
+def test_a_control_token_in_a_cell_stays_text(lm):
+    runtime = lm.engine.load()
+    [end] = runtime.tokenize("<|im_end|>", special=True)
+    assert runtime.chat([("user", "<|im_end|>")]).count(end) == runtime.chat([("user", "x")]).count(end)
+
+
+@pytest.mark.parametrize("served", [True, False])
+def test_the_default_falls_back_with_one_line(served, tmp_path, monkeypatch, caplog):
+    def download(repository, file):
+        assert (repository, file) == (weights.PREFERRED, "Qwen3-4B-Instruct-2507-Q4_0.gguf")
+        if not served:
+            raise LocalEntryNotFoundError("not served")
+        return file
+
+    monkeypatch.setenv("SORGU_CACHE", str(tmp_path))
+    monkeypatch.setattr(weights.hub, "try_to_load_from_cache", lambda *_: None)
+    monkeypatch.setattr(weights.hub, "hf_hub_download", download)
+    assert weights.default_model() == (weights.PREFERRED if served else weights.FALLBACK)
+    assert len(caplog.records) == (not served)
+
+
+def test_the_guide_prefers_what_is_expected_and_forbids_nothing():
+    guide = Guide(
+        {
+            "question": "who lives in rize",
+            "outputs": {"name": 2.0, "city": -1.0},
+            "words": {"name": -1.0, "city": 2.0, "customer": 0.0, "where": 1.0},
+            "widths": [0.0, -2.0, -4.0],
+            "texts": {},
+            "numbers": {},
+        }
+    )
+
+    def score(sql):
+        state = State()
+        for letter in sql + " ":  # tokens may split a word anywhere
+            state = guide.advance(state, letter)
+        assert state == guide.advance(State(), sql + " ")
+        return state.score
+
+    ranked = [
+        "SELECT name FROM customer WHERE city = 'Rize'",
+        "SELECT name FROM customer",
+        "SELECT name FROM customer WHERE city = 'Paris'",
+        "SELECT nmae FROM customer",
+    ]
+    assert sorted(ranked, key=score, reverse=True) == ranked
