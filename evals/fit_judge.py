@@ -22,7 +22,14 @@ from sorgu.trial import NO_ROWS, Trial
 Group = tuple[list[Attempt], np.ndarray]  # a question's candidates, and which of them are right
 
 _FEWEST = 30
-_SIGNS = ("support", "score", "likelihood", "empty", "nothing", "length", "unsure", "misfit")
+# A run is small, so the fit starts from the plain view that every fault counts against a query.
+_FAULT = -0.8
+_PRIOR = {"likelihood": 1.0, "length": 0.0, "unsure": 0.0, "edits": -0.3, "empty": -1.5}
+# For each confidence: how many candidates it sees, and its features.
+_CONFIDENCES = {
+    "confidence": (None, ("support", "score", "unsure")),
+    "confidence without likelihood": (1, ("empty", "misfit", "unsure")),
+}
 
 
 def fit_judge(program: TextToSQL, examples: Sequence[dspy.Example], run: Path) -> Weights:
@@ -52,20 +59,20 @@ def candidates(
     return usable, np.array(right, dtype=bool)
 
 
-def fit_groups(groups: Sequence[Group], penalty: float = 1.0) -> Weights:
+def fit_groups(groups: Sequence[Group], penalty: float = 3.0) -> Weights:
     mixed = [(attempts, right) for attempts, right in groups if right.any()]
     if min(len(mixed), len(groups) - len(mixed) // 2) < _FEWEST:
         raise InputError(f"Fitting confidence needs a run with at least {_FEWEST} right answers.")
     names = list(mixed[0][0][0].features)
     rows = [matrix(stack([a.features for a in each]), names, (len(each),)) for each, _ in mixed]
-    weights = {"choice": choice(rows, [right for _, right in mixed], names, penalty)}
-    for stage, width in (("confidence", None), ("confidence without likelihood", 1)):
+    prior = np.array([_PRIOR.get(name, _FAULT) for name in names])
+    weights = {"choice": choice(rows, [right for _, right in mixed], names, penalty, prior)}
+    for stage, (width, kept) in _CONFIDENCES.items():
         signs, labels = [], []
         for attempts, right in groups:
             scores = np.array([weigh(a.features, weights["choice"]) for a in attempts[:width]])
             best, found = judge.evidence_for_best(attempts[:width], scores)
             signs.append(found)
             labels.append(right[best])
-        kept = [name for name in _SIGNS if not width or name not in ("support", "score", "likelihood")]
         weights[stage] = logistic(matrix(stack(signs), kept, (len(signs),)), np.array(labels), kept)
     return weights

@@ -31,8 +31,9 @@ def choice(
     right: Sequence[np.ndarray],
     names: Sequence[str],
     penalty: float = 0.3,
+    prior: np.ndarray | float = 0.0,
 ) -> dict[str, float]:
-    """Weights for choosing, from each group of rows, one of those marked right."""
+    """Weights, held near `prior`, for choosing from each group one of the rows marked right."""
     sizes = list(map(len, groups))
     starts, marks = np.cumsum([0, *sizes[:-1]]), np.concatenate(right)
 
@@ -42,7 +43,7 @@ def choice(
         slope = odds / np.repeat(every, sizes) - odds * marks / np.repeat(wanted, sizes)
         return np.log(every / wanted).sum(), slope
 
-    return _solve(np.concatenate(groups, dtype=float), loss, names, penalty)
+    return _solve(np.concatenate(groups, dtype=float), loss, names, penalty, prior)
 
 
 def _solve(
@@ -50,6 +51,7 @@ def _solve(
     loss: Callable[[np.ndarray], tuple[float, np.ndarray]],
     names: Sequence[str],
     penalty: float,
+    prior: np.ndarray | float = 0.0,
 ) -> dict[str, float]:
     # The features are strongly correlated; whitening them saves most of the iterations.
     curvature = rows.T @ rows * 0.05 + penalty * np.eye(len(names))
@@ -57,8 +59,8 @@ def _solve(
 
     def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
         weights = whiten @ point
-        value, slope = loss(rows @ weights)
+        value, slope = loss(rows @ (weights + prior))
         return value + penalty * weights @ weights / 2, (slope @ rows + penalty * weights) @ whiten
 
     found = minimize(objective, np.zeros(len(names)), jac=True, method="L-BFGS-B", tol=1e-7)
-    return dict(zip(names, (whiten @ found.x).round(3).tolist(), strict=True))
+    return dict(zip(names, (whiten @ found.x + prior).round(3).tolist(), strict=True))

@@ -84,7 +84,8 @@ class Review:
                 test = node.parent
                 operator = "eq" if isinstance(test, exp.In) else getattr(test, "key", "")
                 negated = "not " * isinstance(getattr(test, "parent", None), exp.Not)
-                found.add((negated + operator, squeeze(node.name or node.sql())))
+                widened = "or " * bool(node.find_ancestor(exp.Or))
+                found.add((widened + negated + operator, squeeze(node.name or node.sql())))
         return found
 
     @cached_property

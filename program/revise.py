@@ -79,6 +79,8 @@ class _Reviser:
         descending = operations["desc"] > operations["asc"]
         if order and bool(order.expressions[0].args.get("desc")) != descending:
             yield "keyword", lambda s: _sort(s, s.args["order"].expressions[0].this, descending)
+        if order and (operations["limit"] > 0.5) != bool(self._tree.args.get("limit")):
+            yield "keyword", lambda s: s.set("limit", None) if s.args.get("limit") else s.limit(1, copy=False)
         if operations["order"] < 0.3 or (order and not order.find(exp.Count)):
             return
         for pair in _best(self._task.links.columns, self._used.columns - self._used.selected, 0.2, 3):

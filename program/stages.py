@@ -109,6 +109,7 @@ def translate(case: Case, predictor: dspy.Predict) -> Case:
     reply = predictor(question=case.question, words=task.links.gloss if task else "")
     english = reply.english[: 2 * len(case.question) + 40]
     if task:
+        english = re.sub(r"(?<=\d),(?=\d{3}\b)", "", english)
         parts = [quantity.standard for quantity in task.quantities]
         parts += [value.value for value in task.values(0.7)]
         if lost := [part for part in dict.fromkeys(parts) if fold(part) not in fold(english)]:

@@ -37,9 +37,9 @@ def plan(task: Task, settings: Settings) -> dict[str, Any]:
     for score in task.found.scores:
         name = fold(score.table)
         # No bonus for a table: mending joins the ones that the columns need.
-        elsewhere[name] = max(elsewhere[name], min(score.score, 0.6))
+        elsewhere[name] = max(elsewhere[name], min(score.score, 0.5))
         if name in shown:  # a column of the same name cannot be told from the table here
-            shown[name] = max(shown[name], 0.3)
+            shown[name] = max(shown[name], 0.15)
     operations = links.operations
     for operation, words in ({word: [word] for word in _AS_SPELT.split()} | _KEYWORDS).items():
         for word in words:
@@ -47,8 +47,9 @@ def plan(task: Task, settings: Settings) -> dict[str, Any]:
     shown["count"] = operations["shows_count"]
     shown["*"] = operations["star"]
 
-    def bonuses(chances: dict[str, float]) -> dict[str, float]:
-        return {word: round(trust * odds(min(c, 1)), 2) for word, c in chances.items()}
+    def bonuses(chances: dict[str, float], credit: float) -> dict[str, float]:
+        # Every word costs log-probability, so without credit the search would leave too much out.
+        return {word: round(trust * (odds(min(c, 1)) + credit), 2) for word, c in chances.items()}
 
     texts = {fold(v.value): max(1 + odds(v.score), -2) for v in reversed(task.found.values)}
     texts |= {quantity.standard: 1 for quantity in task.quantities}
@@ -57,9 +58,9 @@ def plan(task: Task, settings: Settings) -> dict[str, Any]:
     return {
         "width": settings.candidates,
         "question": fold(f"{task.question} {task.context}"),
-        "outputs": bonuses(shown),
-        "words": bonuses(elsewhere) | {"asc": 0.0} | dict.fromkeys(["on", "inner"], -3.0 * settings.mend),
-        "widths": [round(trust * math.log(operations[n] + 0.02), 2) for n in ("one", "two", "many")],
+        "outputs": bonuses(shown, 1.2),
+        "words": bonuses(elsewhere, 0.5) | {"asc": 0.0} | dict.fromkeys(["on", "inner"], -3.0 * settings.mend),
+        "widths": [round(trust * math.log(operations[n] + 0.02) / 2, 2) for n in ("one", "two", "many")],
         "texts": {text: round(trust * bonus, 2) for text, bonus in texts.items()},
         "numbers": {f"{abs(number):.15g}": bonus for number, bonus in numbers.items()},
     }

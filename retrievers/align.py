@@ -47,19 +47,39 @@ class Alignment:
         return best
 
 
+def _same_word(words: list[str], spellings: np.ndarray) -> np.ndarray:
+    """Where a word is a term with a suffix, which may soften its last letter; or its singular.
+
+    The embedder misses these when a schema is in the question's language but has no accents.
+    """
+    shared = process.cdist(words, spellings, scorer=Prefix.similarity, dtype=np.int32)
+    own, other = np.array([[len(word)] for word in words]), np.array(list(map(len, spellings)))
+    suffixed = (shared == other) | ((shared == other - 1) & (own > other) & _softens(spellings))
+    return (shared >= 4) & (suffixed | ((shared == own) & (other - own <= 3)))
+
+
+def _softens(spellings: np.ndarray) -> np.ndarray:
+    return np.array([spelling[-1:] in "kpt" for spelling in spellings])
+
+
 def _features(reading: Reading, terms: Terms, used: np.ndarray) -> Features:
     vectors, spellings = terms.vectors[used], terms.folded[used]
+    words = [fold(word.text) for word in reading.words]
+    stems = [fold(word.stem) for word in reading.words]
+    same = _same_word(words, spellings)
     plain, stem, in_context, pairs = (
-        words @ vectors.T
-        for words in (reading.plain, reading.stem, reading.in_context, reading.with_next)
+        np.maximum(form @ vectors.T, np.where(same, floor, -1))
+        for form, floor in (
+            (reading.plain, 0.85),
+            (reading.stem, 0.9),
+            (reading.in_context, 0.65),
+            (reading.with_next, 0.65),
+        )
     )
     pairs[1:] = np.maximum(pairs[1:], pairs[:-1])
     nearer = np.maximum(plain, stem)
     meaning = (2 * nearer + in_context) / 3
-    words = [fold(word.text) for word in reading.words]
-    stems = [fold(word.stem) for word in reading.words]
     likeness = np.maximum(*(process.cdist(w, spellings, scorer=fuzz.ratio) for w in (words, stems)))
-    shared = process.cdist(words, spellings, scorer=Prefix.similarity)
     lengths = np.array(list(map(len, spellings)))
     is_phrase = np.array([" " in spelling for spelling in spellings])
     return {
@@ -76,7 +96,6 @@ def _features(reading: Reading, terms: Terms, used: np.ndarray) -> Features:
         "behind_anchor": np.clip(meaning - reading.common[:, None], None, 0),
         "above_average": meaning - meaning.mean(axis=1, keepdims=True),
         "spelling": np.clip(likeness / 100 - 0.6, 0, None) * 2.5,
-        "spelling_prefix": (shared >= np.maximum(lengths - 1, 3)) * 1.0,
         "phrase": is_phrase * 1.0,
         "short_term": (lengths <= 2) * 1.0,
         "common_word": reading.common[:, None],

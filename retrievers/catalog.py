@@ -48,6 +48,10 @@ class Table:
         return self._columns.get(name) or self._columns.get(fold(name))
 
     @cached_property
+    def column_names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+    @cached_property
     def _columns(self) -> dict[str, Column]:
         return {fold(c.name): c for c in self.columns} | {c.name: c for c in self.columns}
 

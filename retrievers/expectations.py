@@ -116,12 +116,15 @@ def question_features(search: Search) -> dict[str, float]:
     numbers = sum(w for word, w in zip(reading.words, reading.weights, strict=True) if word.text[0].isdigit())
     named = search.table_chances[:, None] * search.covers["column"]
     valued = search.table_chances[:, None] * search.covers["value"]
+    # The words that name the schema are masked, so that "ages" does not suggest "oldest".
+    naming = search.alignment.chances.max(axis=1) * (search.alignment.closeness.max(axis=1) > reading.common)
+    mask = 1 - 0.6 * np.maximum(naming, search.covers["value"].max(axis=0))[:, None]
     features = {
         anchor + form: near
         for form, anchors, nearness in (
-            ("", ANCHORS, reading.plain_anchors.max(axis=0) ** 2),
-            (" (in context)", ANCHORS, reading.own_anchors.max(axis=0)),
-            (" (pair)", OPERATIONS, reading.pair_anchors.max(axis=0)),
+            ("", ANCHORS, (reading.plain_anchors * mask).max(axis=0) ** 2),
+            (" (in context)", ANCHORS, (reading.own_anchors * mask).max(axis=0)),
+            (" (pair)", OPERATIONS, (reading.pair_anchors * mask).max(axis=0)),
         )
         for anchor, near in zip(anchors, nearness.tolist(), strict=False)
     }

@@ -17,7 +17,7 @@ from sorgu.retrievers.vectors import VectorCache
 from sorgu.retrievers.ward import ward_clusters
 from sorgu.retrievers.weights import Weights, weigh
 
-FLOOR = 0.02  # a cluster goes on if its best table is at least this likely
+FLOOR = 0.035  # a cluster goes on if its best table is at least this likely
 LARGE_FLOOR = 0.005  # where FAISS had to choose, the chances are less sure
 VALUES = 20
 _CATEGORIES = 8

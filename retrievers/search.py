@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 CANDIDATES = 60
 SHORTLIST = 12
+_LONE_VIEW = 3.0  # a view with no key is read alone; set by hand, as training data has no views
+_BOLDNESS = 1.25  # above 1, a clear favourite is not hedged with its rival
 _FORMS = ("stem", "in_context", "with_next")
 _CUES = {
     "negation": ("not", "no", "never", "without", "except"),
@@ -231,7 +233,9 @@ class Search:
 
     @cached_property
     def set_chances(self) -> np.ndarray:
-        return softmax(weigh(self.set_features, self._weights["sets"]))
+        views = self.sets.holds @ [self.tables[at].view for at in self.shortlist]
+        apart = self.set_features["unjoined"] * views
+        return softmax(weigh(self.set_features, self._weights["sets"]) - _LONE_VIEW * apart)
 
     @cached_property
     def table_chances(self) -> np.ndarray:
@@ -245,6 +249,6 @@ class Search:
         """The set with the highest expected F1, likeliest table first."""
         holds = self.sets.holds[likely := np.argsort(-self.set_chances)[:30]]
         sizes = holds.sum(axis=1)
-        expected = 2 * holds @ holds.T / (sizes[:, None] + sizes) @ self.set_chances[likely]
+        expected = 2 * holds @ holds.T / (sizes[:, None] + sizes) @ self.set_chances[likely] ** _BOLDNESS
         members = self.shortlist[holds[expected.argmax()] > 0]
         return sorted(members.tolist(), key=lambda at: -self.table_chances[at])

@@ -27,7 +27,7 @@ def _padded(matrix: np.ndarray) -> np.ndarray:
 
 
 class Sets:
-    """Every joinable set of some tables, and every pair, since keys can be missing.
+    """Every joinable set of some tables, and pairs that no keys join, since keys can be missing.
 
     `refers[a, b]` says that table a has a key to table b.
     """
@@ -40,7 +40,10 @@ class Sets:
         reach = np.linalg.matrix_power(edges + np.eye(LARGEST, dtype=np.float32), LARGEST - 1)
         size = (members < count).sum(axis=1)
         joined = (reach[:, 0] > 0).sum(axis=1) == size
-        kept = joined | (size == 2)
+        # A pair with a bridge appears with it, unless the two can join on a key that they share.
+        near = np.pad(refers | refers.T, (0, 1)).astype(np.float32)
+        bridged = (near @ near + near @ near @ near > 0) & ~np.pad(refers @ refers.T, (0, 1))
+        kept = joined | ((size == 2) & ~bridged[members[:, 0], members[:, 1]])
         self.members, self._size, self._joined = members[kept], size[kept], joined[kept]
         self._points, self._edges = points[kept], edges[kept]
         self.holds = np.eye(count + 1, dtype=np.float32)[self.members].sum(axis=1)[:, :count]
@@ -58,7 +61,8 @@ class Sets:
         features |= {f"sum_{name}": self.holds @ np.asarray(each) for name, each in own.items()}
         features |= {f"joins_if_{name}": cue * (self._size > 1) for name, cue in cues.items()}
         present = self.members < self.holds.shape[1]
-        outer = present & (self._edges.sum(axis=2) <= 1) & (self._size > 1)[:, None]
+        outer = present & (self._edges.sum(axis=2) == 1)
+        loose = outer | (present & ~self._joined[:, None])
         child = self._points.any(axis=2)
         for name, cover in covers.items():
             each = _padded(cover)[self.members]
@@ -69,7 +73,7 @@ class Sets:
                 gain = np.clip(each - ranked[:, -2:-1], 0, None).max(axis=2) ** 0.5
                 features[f"outer_parent_adds_{name}"] = (gain * (outer & ~child)).sum(axis=1)
                 features[f"outer_child_adds_{name}"] = (gain * (outer & child)).sum(axis=1)
-                features[f"weakest_adds_{name}"] = np.where(outer, gain, 1).min(axis=1)
+                features[f"weakest_adds_{name}"] = np.where(loose, gain, 1).min(axis=1)
                 features[f"worst_miss_{name}"] = (cover.max(axis=0) - ranked[:, -1]).max(axis=1)
         features["outer_parents"] = (outer & ~child).sum(axis=1) * 1.0
         return features

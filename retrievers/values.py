@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import accumulate
 
 import numpy as np
@@ -43,6 +44,7 @@ class Match:
         return max(self.ways.values())
 
 
+@lru_cache(maxsize=50_000)
 def squeeze(text: str) -> str:
     """What is left without case, accents, spaces and marks: `BILIM_KURGU` is `bilim kurgu`."""
     return "".join(tokens(text))

@@ -91,6 +91,8 @@ def model_errors(lm: dspy.BaseLM) -> Iterator[None]:
             raise error.__cause__ from None
         status = f"HTTP {error.status}" if error.status else type(error).__name__
         cause = next((text for kind, text in _CAUSES.items() if isinstance(error, kind)), None)
+        if isinstance(error, exceptions.LMTransportError) and "timed out" in str(error):
+            cause = _CAUSES[exceptions.LMTimeoutError]
         raise ModelError(f"The model {lm.model} {cause or f'failed with {status}'}.") from None
     except ImportError:  # DSPy hands providers that it does not know to litellm
         raise ModelError(

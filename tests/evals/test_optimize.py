@@ -35,7 +35,9 @@ def teacher(gold):
         if request.messages[-1].text.endswith("SQL:"):
             return gold[question_in(request)]
         fields = dict.fromkeys(re.findall(r"<(\w+)>", request.system or ""))
-        return "".join(f"<{name}>{BETTER}</{name}>" for name in fields) or f"```\n{BETTER}\n```"
+        if "new_instruction" in (request.system or ""):
+            return json.dumps({"new_instruction": BETTER})
+        return "".join(f"<{name}>{BETTER}</{name}>" for name in fields)
 
     return Script(reply)
 

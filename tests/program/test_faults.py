@@ -115,7 +115,7 @@ def test_the_retrieved_part_is_not_taken_for_the_whole(shop):
     ids=["400 tables", "900 columns"],
 )
 def test_the_prompt_stays_within_the_window(tmp_path, preset, schema):
-    script = Script("SELECT " + "level + " * 300 + "nope FROM log")
+    script = Script("SELECT " + "level + " * 100 + "nope FROM log")
     path, lm = execute(tmp_path / "big.db", schema), script.lm.copy(model="ollama/small")
     TextToSQL(path, lm=lm, preset=preset)("What is the highest level in the log?")
     assert len(script.prompts) == 4

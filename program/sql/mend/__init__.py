@@ -27,10 +27,13 @@ def mend(sql: str, task: Task) -> str:
     fault = database.fault(sql)
     if isinstance(fault, RefusedError | LimitError):
         return sql
+    seen = []
     for dialect in (database.dialect, *(_OTHER_DIALECTS if fault else ())):
         with suppress(QueryError, SqlglotError):
             tree = guard.parse(sql, dialect)
-            untouched = tree.copy()
+            if tree in seen:
+                continue
+            seen.append(untouched := tree.copy())
             if fault:
                 mend_dialect(tree)
                 mend_aggregates(tree)

@@ -5,9 +5,14 @@ from sqlglot import exp
 
 def mend_aggregates(tree: exp.Query) -> None:
     for select in list(tree.find_all(exp.Select)):
-        if where := select.args.get("where"):
+        if (where := select.args.get("where")) and select.args.get("from_"):
             tests = list(where.this.flatten()) if isinstance(where.this, exp.And) else [where.this]
             late = [test for test in tests if _aggregates(test, select) and _is_count(test)]
+            for call in [c for t in tests if t not in late for c in t.find_all(exp.AggFunc)]:
+                if _aggregates(call, select):  # `age > AVG(age)` compares a row with all rows
+                    whole = exp.select(call.copy()).from_(select.args["from_"].this.copy())
+                    whole.set("joins", [join.copy() for join in select.args.get("joins", [])])
+                    call.replace(whole.subquery())
             if late:
                 rest = [test for test in tests if test not in late]
                 select.set("where", exp.Where(this=exp.and_(*rest)) if rest else None)
@@ -25,5 +30,5 @@ def _aggregates(node: exp.Expr, select: exp.Select) -> bool:
 
 
 def _is_count(test: exp.Expr) -> bool:
-    """`COUNT(*) > 2` is about groups. `age > AVG(age)` is about rows, and needs a subquery."""
+    """`COUNT(*) > 2` is about groups."""
     return isinstance(test, exp.Binary) and test.right.is_number

@@ -57,7 +57,7 @@ def _relocate(node: exp.Column, select: exp.Select, task: Task) -> None:
 
 def _fits(name: str, table: Table) -> list[str]:
     """The columns of `table` that `name` may mean, with or without the table's name before it."""
-    names = [column.name for column in table.columns]
+    names = table.column_names
     stems = {table.name, table.name.removesuffix("s")}
     variants = [name, *(f"{stem}_{name}" for stem in sorted(stems))]
     variants += [name[len(stem) :] for stem in sorted(stems) if fold(name).startswith(fold(stem))]

@@ -1,6 +1,6 @@
 """Mend the names of tables."""
 
-from collections.abc import Iterable
+from functools import lru_cache
 
 from rapidfuzz.distance import OSA
 from sqlglot import exp
@@ -11,7 +11,8 @@ from sorgu.sql.names import identifier_node, physical_tables
 from sorgu.task import Task
 
 
-def near_misses(name: str, names: Iterable[str]) -> list[str]:
+@lru_cache(maxsize=1024)
+def near_misses(name: str, names: tuple[str, ...]) -> list[str]:
     """The closest of `names`, if they differ by no more than spelling, a plural or a typo."""
     wanted = squeeze(name)
 
@@ -39,11 +40,11 @@ def _plural(singular: str, other: str) -> str | None:
 
 
 def mend_tables(tree: exp.Query, task: Task) -> None:
-    names = [table.name for table in task.catalog.tables]
+    names = tuple(table.name for table in task.catalog.tables)
     for node in physical_tables(tree):
         fits = [table.name] if (table := task.catalog.table(node.name)) else []
         fits = fits or near_misses(node.name, names)
-        fits = fits or [n for n in task.found.context if near_misses(node.name, [local_name(n)])]
+        fits = fits or [n for n in task.found.context if near_misses(node.name, (local_name(n),))]
         if len(fits) != 1:
             continue
         for column in tree.find_all(exp.Column):

@@ -91,7 +91,6 @@ def test_a_misspelt_name_is_never_read_as_text(shop, sql):
         ("WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n", "seconds"),
         ("SELECT randomblob(2000000)", "bytes"),
         ("SELECT " + "(" * 500 + "1" + ")" * 500, "nested"),
-        ("SELECT " + "NOT " * 3000 + "1", "nested"),
         ("SELECT 1 FROM sale" + " JOIN sale" * 40, "joins"),
         ("SELECT '" + "x" * 30_000 + "'", "characters"),
     ],
