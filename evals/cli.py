@@ -132,7 +132,10 @@ def ablate(
     from sorgu.evals.ablate import ablate
     from sorgu.evals.experiment import Experiment
 
-    examples, base = _load(file, databases, question_field, rows), Experiment(preset, model, api_base)
+    examples, base = (
+        _load(file, databases, question_field, rows),
+        Experiment(preset, model, api_base),
+    )
     table = ablate(base, examples, out, study or (), embedder or (), answer=answer)
     shown = ["study", "variant", "questions", "f1", "complete", "context_size", "ex", "seconds"]
     print(table.to_json(orient="records") if as_json else _text(table.filter(shown)))
@@ -232,9 +235,13 @@ def fit(
     from sorgu.evals.fit_judge import fit_judge
 
     program = Experiment(embedder=embedder, weights=weights).build()
-    fields = question_field or [None]
+    fields = question_field or [""]
     examples = [example for field in fields for example in _load(file, databases, field, rows)]
-    fitted = fit_judge(program, examples, judge) if judge else fit_links(program, examples, without or ())
+    fitted = (
+        fit_judge(program, examples, judge)
+        if judge
+        else fit_links(program, examples, without or ())
+    )
     write_weights(out, fitted)
     print(f"Wrote {out}.")
 
@@ -271,20 +278,23 @@ def _changes(changes: list[str] | None) -> dict[str, Any]:
         pairs = [change.split("=") for change in changes or ()]
         return {name.replace("-", "_"): json.loads(value.lower()) for name, value in pairs}
     except ValueError:
-        raise InputError("--set takes name=value, where value is a number, true or false.") from None
+        raise InputError(
+            "--set takes name=value, where value is a number, true or false."
+        ) from None
 
 
 def _print_summary(records: "pd.DataFrame", about: dict[str, str], as_json: bool) -> None:
     from sorgu.evals.stats import summarise
 
-    summary = about | summarise(records)
+    summary: dict[str, Any] = about | summarise(records)
     if as_json:
         print(json.dumps(summary))
         return
     intervals = summary.pop("intervals")
     for name, value in summary.items():
         low, high = intervals.get(name, (None, None))
-        print(f"{name:18}" + (f"{value}" if low is None else f"{value:.3f}  ({low:.3f}–{high:.3f})"))
+        shown = value if low is None else f"{value:.3f}  ({low:.3f}–{high:.3f})"
+        print(f"{name:18}{shown}")
 
 
 def _text(table: "pd.DataFrame") -> str:

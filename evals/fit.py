@@ -14,14 +14,15 @@ from sorgu.errors import InputError
 from sorgu.evals.regression import choice, logistic, matrix
 from sorgu.evals.runs import progress
 from sorgu.pipeline import TextToSQL
+from sorgu.retrievers.columns import column_features
+from sorgu.retrievers.expectations import question_features, topic_features
 from sorgu.retrievers.files import write_atomically
-from sorgu.retrievers.expectations import column_features, question_features, topic_features
 from sorgu.retrievers.linker import Linker
 from sorgu.retrievers.reading import Reading
 from sorgu.retrievers.search import Search
 from sorgu.retrievers.text import fold, local_name
 from sorgu.retrievers.values import squeeze
-from sorgu.retrievers.weights import Features, Weights, stack
+from sorgu.retrievers.weights import Features, Weights, stack, weigh
 from sorgu.sql.usage import OPERATIONS, Usage, usage
 
 # Gold SQL says which terms are used, not by which word. The word that is best by these features
@@ -116,9 +117,9 @@ class Fitter:
             phrases = [phrase for name in used for phrase in search.terms.phrases(name)]
             terms = {fold(term) for words in phrases for term in (*words, " ".join(words))}
             features = alignment.features
-            likeness = sum(np.asarray(features[name]) * k for name, k in PICK.items())
+            likeness = weigh(features, PICK)
             behind = likeness.max(axis=0) - likeness
-            labels = (behind < NEAR) * np.array([term in terms for term in alignment.spellings]) * 1.0
+            labels = (behind < NEAR) * np.array([t in terms for t in alignment.spellings], float)
             labels[(behind >= NEAR) & (behind < FAR)] = np.nan
             labels[(behind >= NEAR) & (np.asarray(features["behind_other_term"]) < -0.1)] = np.nan
             yield features, labels

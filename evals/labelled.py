@@ -14,7 +14,7 @@ from sorgu.signatures import MAY_DECLINE, GenerateSQL, LinkSchema, RepairSQL, Tr
 def compile_labelled(program: TextToSQL, examples: Sequence[dspy.Example]) -> TextToSQL:
     """Make each example a demo, with the very inputs that the pipeline would build for it."""
     compiled = program.reset_copy()
-    signatures = Translate, LinkSchema, GenerateSQL, RepairSQL
+    signatures: list[type[dspy.Signature]] = [Translate, LinkSchema, GenerateSQL, RepairSQL]
     for predictor, signature in zip(compiled.predictors(), signatures, strict=True):
         predictor.signature = signature
         if "sql" in signature.output_fields and compiled.settings.link_words:

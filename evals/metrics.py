@@ -85,7 +85,9 @@ def sql_similarity(gold: dspy.Example, prediction: Any, trace: Any = None) -> fl
 def table_similarity(gold: dspy.Example, prediction: Any, trace: Any = None) -> float:
     """The cosine of the two queries' sorted table names."""
     try:
-        used = {table.name for table in physical_tables(guard.parse(prediction.sql or "", "sqlite"))}
+        used = {
+            table.name for table in physical_tables(guard.parse(prediction.sql or "", "sqlite"))
+        }
     except QueryError:
         return 0.0
     return _cosine(*(", ".join(sorted({*map(fold, names)})) for names in (gold.tables, used)))

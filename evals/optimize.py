@@ -103,7 +103,9 @@ def compile_program(
 ) -> TextToSQL:
     """`budget` is about how many questions MIPROv2 and GEPA may have answered."""
     if optimizer not in OPTIMIZERS:
-        raise InputError(f"There is no optimizer {optimizer!r}: choose from {', '.join(OPTIMIZERS)}.")
+        raise InputError(
+            f"There is no optimizer {optimizer!r}: choose from {', '.join(OPTIMIZERS)}."
+        )
     if optimizer == "labelled":
         return compile_labelled(program, examples[:demos])
     if optimizer == "mipro" and not find_spec("optuna"):  # DSPy finds out only much later

@@ -59,7 +59,9 @@ class Run:
 def find_runs(folders: Sequence[Path]) -> list[Run]:
     runs = []
     for folder in folders:
-        places = [file.parent for file in sorted(folder.rglob("records.jsonl")) if file.stat().st_size]
+        places = [
+            file.parent for file in sorted(folder.rglob("records.jsonl")) if file.stat().st_size
+        ]
         if not places:
             raise InputError(f"{folder} holds no run.")
         for place in map(Path.resolve, places):
@@ -77,9 +79,13 @@ def overview(runs: Sequence[Run]) -> pd.DataFrame:
         row = {
             "run": f"{run.study}/{run.name}".strip("/"),
             "model": run.settings.get("model") or "none",
-            "questions": done if done == run.settings["count"] else f"{done} of {run.settings['count']}",
+            "questions": done
+            if done == run.settings["count"]
+            else f"{done} of {run.settings['count']}",
         }
-        row |= {name: f"{run.summary[name]:.2f}" for name in _OVERVIEW.split() if name in run.summary}
+        row |= {
+            name: f"{run.summary[name]:.2f}" for name in _OVERVIEW.split() if name in run.summary
+        }
         rows.append(row | {run.measure: f"{row[run.measure]} ({low:.2f}–{high:.2f})"})
     return pd.DataFrame(rows).fillna("")
 

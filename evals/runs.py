@@ -76,9 +76,7 @@ def _records(path: Path) -> list[dict[str, Any]]:
         raise InputError(f"{path} is damaged: remove it to start again.") from None
 
 
-def _answer(
-    measure: Measure, examples: Sequence[dspy.Example], path: Path, threads: int
-) -> None:
+def _answer(measure: Measure, examples: Sequence[dspy.Example], path: Path, threads: int) -> None:
     done = {record["row"] for record in _records(path)}
     waiting = [example for example in examples if example.row not in done]
     pool = ThreadPoolExecutor(threads)

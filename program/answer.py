@@ -21,7 +21,7 @@ class Attempt:
     written: str  # as the model wrote it, before mending
     problem: str = ""  # why it is no answer, in words for the model and the user
     logprob: float | None = field(default=None, repr=False)
-    edits: tuple[str, ...] = field(default=(), repr=False)  # revisions made to `written`
+    edits: int = field(default=0, repr=False)  # revisions made to `written`
     features: dict[str, float] = field(default_factory=dict, repr=False)
     result: Result | None = field(default=None, repr=False)
     error: QueryError | None = field(default=None, repr=False)
@@ -62,7 +62,11 @@ class Answer(dspy.Prediction):
             tables=found.tables,
             context=found.context,
             scores=found.scores,
-            attempts=[Attempt(a.sql, a.written, a.problem, a.logprob) for a in attempts if not a.edits or a is chosen],
+            attempts=[
+                Attempt(a.sql, a.written, a.problem, a.logprob)
+                for a in attempts
+                if not a.edits or a is chosen
+            ],
             model=model,
         )
 

@@ -34,7 +34,11 @@ class Review:
     def invented_numbers(self) -> set[float]:
         limits = [limit.expression for limit in self.tree.find_all(exp.Limit)]
         nodes = [n for n in self.tree.find_all(exp.Literal) if isinstance(n.parent, exp.Predicate)]
-        used = {float(node.name) for node in nodes + limits if isinstance(node, exp.Literal) and node.is_number}
+        used = {
+            float(node.name)
+            for node in nodes + limits
+            if isinstance(node, exp.Literal) and node.is_number
+        }
         return used - {0, 1} - {abs(number) for number in self._task.allowed_numbers}
 
     @cached_property

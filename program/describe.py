@@ -25,7 +25,10 @@ def as_definitions(tables: Sequence[Table]) -> str:
             f"REFERENCES {identifier(key.target)} ({_names(key.target_columns)})"
             for key in table.keys
         ]
-        lines.append(f"CREATE TABLE {identifier(table.name)} ({', '.join(parts)});" + remark(table.description))
+        lines.append(
+            f"CREATE TABLE {identifier(table.name)} ({', '.join(parts)});"
+            + remark(table.description)
+        )
         rows = [
             ", ".join(literal(row[c.name]) if c.name in row else "?" for c in table.columns)
             for row in table.samples
@@ -37,7 +40,7 @@ def as_definitions(tables: Sequence[Table]) -> str:
 def fit(
     tables: Sequence[Table], write: Writer, budget: int, need: Mapping[tuple[str, str], float]
 ) -> str:
-    """Write `tables`, giving up sample rows, then the least needed columns, then the last tables."""
+    """Write `tables`, giving up sample rows, then the least needed columns, then whole tables."""
     text = write(tables)
     if estimate_tokens(text) <= budget:
         return text

@@ -56,10 +56,15 @@ def likely_parts(tables: Sequence[Table], task: Task) -> list[Table]:
     """Leave out what a slow, small model would only be distracted by."""
     kept = []
     for table in tables:
-        if table.name not in task.found.tables and task.table_chances.get(table.name, 1) < _UNLIKELY:
+        if (
+            table.name not in task.found.tables
+            and task.table_chances.get(table.name, 1) < _UNLIKELY
+        ):
             continue
         keyed = {name for key in table.keys for name in key.columns}
-        ranked = sorted(table.columns, key=lambda c: -task.links.columns.get((table.name, c.name), 1))
+        ranked = sorted(
+            table.columns, key=lambda c: -task.links.columns.get((table.name, c.name), 1)
+        )
         shown = {c.name for c in ranked[:7]} | keyed | {c.name for c in table.columns if c.primary}
         kept.append(replace(table, columns=tuple(c for c in table.columns if c.name in shown)))
     return kept
@@ -78,7 +83,9 @@ def linked(task: Task) -> list[str]:
     used += [f"{name} = {' or '.join(cells)}" for name, cells in values.items()]
     used += [word for name, word in _SPELT.items() if links.operations[name] > 0.4]
     shown += ["COUNT(*)"] * (links.operations["shows_count"] > 0.5)
-    parts = [f"{verb} {', '.join(items)}" for verb, items in (("shows", shown), ("uses", used)) if items]
+    parts = [
+        f"{verb} {', '.join(items)}" for verb, items in (("shows", shown), ("uses", used)) if items
+    ]
     lines = [f"{q.written} is {q.standard}" for q in task.quantities if q.written != q.standard]
     return lines + [f"Likely {'; '.join(parts)}"] * bool(parts)
 

@@ -18,7 +18,7 @@ Part = TypeVar("Part", Table, Column)
 
 
 class _Entry(pydantic.BaseModel, extra="forbid"):
-    description: str = pydantic.Field("", max_length=500)
+    description: str = pydantic.Field(default="", max_length=500)
     synonyms: list[str] = []
 
     @pydantic.model_validator(mode="before")

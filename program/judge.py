@@ -49,7 +49,7 @@ def features(attempt: Attempt, task: Task) -> dict[str, float]:
         "ungrouped": bare and aggregated and "group" not in used.operations,
         "needless_group": "group" in used.operations and not tree.find(exp.AggFunc),
         "repeated_output": len(set(outputs)) < len(outputs),
-        "edits": len(attempt.edits),
+        "edits": attempt.edits,
         "unsure": sum(min(chance, 1 - chance) for chance in expected) / 3,
         "length": np.log(len(list(tree.walk()))),
     }
@@ -68,10 +68,14 @@ def choose(attempts: Sequence[Attempt], task: Task) -> Attempt:
     return attempts[best]
 
 
-def evidence_for_best(attempts: Sequence[Attempt], scores: np.ndarray) -> tuple[int, dict[str, float]]:
+def evidence_for_best(
+    attempts: Sequence[Attempt], scores: np.ndarray
+) -> tuple[int, dict[str, float]]:
     chances = softmax(scores)
     leaders = np.argsort(-scores, kind="stable")[:_LEADERS].tolist()
-    support = [sum(chances[b] for b in leaders if _agree(attempts[a], attempts[b])) for a in leaders]
+    support = [
+        sum(chances[b] for b in leaders if _agree(attempts[a], attempts[b])) for a in leaders
+    ]
     best = leaders[int(np.argmax(np.round(support, 6)))]
     own = attempts[best].features
     misfit = sum(value for name, value in own.items() if name.startswith(_MISFITS))
@@ -91,4 +95,7 @@ def _fit(name: str, chances: Mapping[Any, float], used: Set[Any]) -> dict[str, f
     """What was used though unlikely, and what was left out though likely."""
     extra = sum(-math.log(chance + 0.02) for item, chance in chances.items() if item in used)
     left = [chance for item, chance in chances.items() if item not in used and chance > 0.05]
-    return {f"extra_{name}": extra / 3, f"lacking_{name}": sum(-math.log(1.02 - c) for c in left) / 3}
+    return {
+        f"extra_{name}": extra / 3,
+        f"lacking_{name}": sum(-math.log(1.02 - c) for c in left) / 3,
+    }

@@ -133,11 +133,11 @@ class TextToSQL(dspy.Module):
         """Remove a remembered question. Returns whether there was one."""
         return Memory(self.indexes.database(database).name).remove(question)
 
-    def save(self, path: File) -> None:  # type: ignore[override]
+    def save(self, path: File) -> None:
         """Write the instructions, demos and settings as JSON. No model or database is saved."""
         write_program(Path(path), self, self.settings)
 
-    def load(self, path: File) -> None:  # type: ignore[override]
+    def load(self, path: File) -> None:
         """Read what `save` wrote. A `sample_rows` given to this program outranks the file's."""
         saved = read_program(Path(path), self)
         self.settings = replace(saved, **self._fixed)

@@ -18,7 +18,9 @@ from sorgu.task import Task
 _SCHEMA_SHARE = 0.4  # of the model's window
 
 
-def inputs(case: Case, tables: Sequence[Table], lm: dspy.BaseLM, without: str = "") -> dict[str, str]:
+def inputs(
+    case: Case, tables: Sequence[Table], lm: dspy.BaseLM, without: str = ""
+) -> dict[str, str]:
     """`without` is a query that may not serve as an example, because it is the answer."""
     task, local = case.task, is_local(lm)
     gloss = task.links.gloss if task and local and language(case.question) != "en" else ""
@@ -42,7 +44,10 @@ def _tables(tables: Sequence[Table], task: Task | None, lm: dspy.BaseLM) -> str:
         need |= {(key.target, name): 1.0 for name in key.target_columns}
     if is_local(lm):  # its guide still knows the rest
         return fit(
-            evidence.likely_parts(tables, task), partial(evidence.as_outline, task=task), budget, need
+            evidence.likely_parts(tables, task),
+            partial(evidence.as_outline, task=task),
+            budget,
+            need,
         )
     return fit(tables, as_definitions, budget, need)
 

@@ -59,8 +59,12 @@ def plan(task: Task, settings: Settings) -> dict[str, Any]:
         "width": settings.candidates,
         "question": fold(f"{task.question} {task.context}"),
         "outputs": bonuses(shown, 1.2),
-        "words": bonuses(elsewhere, 0.5) | {"asc": 0.0} | dict.fromkeys(["on", "inner"], -3.0 * settings.mend),
-        "widths": [round(trust * math.log(operations[n] + 0.02) / 2, 2) for n in ("one", "two", "many")],
+        "words": bonuses(elsewhere, 0.5)
+        | {"asc": 0.0}
+        | dict.fromkeys(["on", "inner"], -3.0 * settings.mend),
+        "widths": [
+            round(trust * math.log(operations[n] + 0.02) / 2, 2) for n in ("one", "two", "many")
+        ],
         "texts": {text: round(trust * bonus, 2) for text, bonus in texts.items()},
         "numbers": {f"{abs(number):.15g}": bonus for number, bonus in numbers.items()},
     }

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import dspy
 
@@ -20,7 +20,7 @@ MAX_QUESTION = 1000  # characters; the same holds for a hint
 _TURNS = 3
 
 Turn = tuple[str, str]  # an earlier question and its SQL
-History = Iterable[Any] | dspy.History | None
+History: TypeAlias = Iterable[Any] | dspy.History | None
 
 
 @dataclass(frozen=True)

@@ -49,8 +49,8 @@ class Trial:
         ran = [attempt for attempt in tried if attempt.result]
         known, new = {attempt.sql for attempt in tried}, []
         for source in sorted(ran, key=lambda attempt: -judge.score(attempt, task))[:_REVISED]:
-            for kind, sql in revisions(source.sql, task):
-                edits = (*source.edits, kind)
+            for sql in revisions(source.sql, task):
+                edits = source.edits + 1
                 attempt = self._try(Attempt(sql, source.written, "", source.logprob, edits))
                 if attempt.result and attempt.sql not in known:
                     known.add(attempt.sql)

@@ -47,6 +47,11 @@ class Table:
         """The column of that name, else the one that differs only in case or accents."""
         return self._columns.get(name) or self._columns.get(fold(name))
 
+    @property
+    def parts(self) -> list["Table | Column"]:
+        """Everything in it that has a name: itself, then its columns."""
+        return [self, *self.columns]
+
     @cached_property
     def column_names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)

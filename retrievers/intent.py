@@ -13,7 +13,9 @@ def _nearness(search: Search, reader: Reader, words: list[str]) -> np.ndarray:
 
 def _rival(search: Search) -> np.ndarray:
     """How well the schema or a stored value already explains each word."""
-    return np.maximum(search.alignment.features["nearer"].max(axis=1), search.covers["value"].max(0))
+    return np.maximum(
+        np.max(search.alignment.features["nearer"], axis=1), search.covers["value"].max(0)
+    )
 
 
 def numerals(search: Search, reader: Reader) -> dict[int, int]:

@@ -32,7 +32,9 @@ def with_inferred_keys(catalog: Catalog, containment: Containment) -> Catalog:
         named = named or by_name.get((_space(table), ending), [])
         options = [(target, other, True) for target, other in named if len(named) <= _RIVALS]
         words = [value for value in column.values[:20] if any(map(str.isalpha, value))]
-        held = [pair for word in words for pair in by_value.get((_space(table), word), [])[:_RIVALS]]
+        held = [
+            pair for word in words for pair in by_value.get((_space(table), word), [])[:_RIVALS]
+        ]
         counts = Counter(target.name for target, _ in held)
         holders = {t.name: (t, c, False) for t, c in held if counts[t.name] >= 3}
         for target, other, by_its_name in [*options, *holders.values()]:

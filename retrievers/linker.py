@@ -5,7 +5,8 @@ from scipy.special import expit
 
 from sorgu.retrievers import intent
 from sorgu.retrievers.catalog import Catalog
-from sorgu.retrievers.expectations import column_features, question_features, topic_features
+from sorgu.retrievers.columns import column_features
+from sorgu.retrievers.expectations import question_features, topic_features
 from sorgu.retrievers.found import Found, Links, TableScore, Value
 from sorgu.retrievers.keys import KeyGraph
 from sorgu.retrievers.reading import Reader
@@ -97,7 +98,9 @@ def _values(search: Search, links: Links) -> list[Value]:
     values = [
         Value(
             *cell,
-            words=" ".join(word.text for word in search.reading.words[match.first : match.last + 1]),
+            words=" ".join(
+                word.text for word in search.reading.words[match.first : match.last + 1]
+            ),
             score=float(chance * (0.05 + 0.95 * search.table_chances[search.columns[place][0]])),
         )
         for (cell, match, place), chance in zip(search.cells, search.value_chances, strict=True)

@@ -42,6 +42,10 @@ class Reading:
     anchor_vectors: np.ndarray
 
     @cached_property
+    def digits(self) -> np.ndarray:
+        return np.array([word.text[0].isdigit() for word in self.words])
+
+    @cached_property
     def plain_anchors(self) -> np.ndarray:
         return np.maximum(self.plain @ self.anchor_vectors.T, self.stem @ self.anchor_vectors.T)
 
@@ -94,7 +98,7 @@ class Reader(Shared):
             stem,
             in_context,
             with_next,
-            sentence=unit(sum(context[-1] for context in contexts)),
+            sentence=unit(np.sum([context[-1] for context in contexts], axis=0)),
             anchor_vectors=self._background[1],
         )
 

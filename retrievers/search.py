@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.special import expit, softmax
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 CANDIDATES = 60
 SHORTLIST = 12
-_LONE_VIEW = 3.0  # a view with no key is read alone; set by hand, as training data has no views
+_LONE_VIEW = 6.0  # a view with no key is read alone; set by hand, as training data has no views
 _BOLDNESS = 1.25  # above 1, a clear favourite is not hedged with its rival
 _FORMS = ("stem", "in_context", "with_next")
 _CUES = {
@@ -35,7 +35,7 @@ _CUES = {
 class Search:
     def __init__(self, linker: "Linker", reading: Reading, weights: Weights) -> None:
         self._without = weights.get("without", {})  # parts that an ablation has left out
-        forms = {name: reading.plain for name in _FORMS if name in self._without}
+        forms: dict[str, Any] = {name: reading.plain for name in _FORMS if name in self._without}
         self.reading = replace(reading, **forms) if forms else reading
         self.terms, self.reader = linker.terms, linker.reader
         self._linker, self._weights = linker, weights
@@ -249,6 +249,8 @@ class Search:
         """The set with the highest expected F1, likeliest table first."""
         holds = self.sets.holds[likely := np.argsort(-self.set_chances)[:30]]
         sizes = holds.sum(axis=1)
-        expected = 2 * holds @ holds.T / (sizes[:, None] + sizes) @ self.set_chances[likely] ** _BOLDNESS
+        expected = (
+            2 * holds @ holds.T / (sizes[:, None] + sizes) @ self.set_chances[likely] ** _BOLDNESS
+        )
         members = self.shortlist[holds[expected.argmax()] > 0]
         return sorted(members.tolist(), key=lambda at: -self.table_chances[at])

@@ -44,7 +44,7 @@ class Terms:
         self._vocabulary = Counter(
             word
             for table in catalog.tables
-            for part in (table, *table.columns)
+            for part in table.parts
             for word in name_words(part.name)
         )
         self._ids: dict[str, int] = {}
@@ -99,9 +99,11 @@ class Terms:
         own = set(name_words(local_name(table.name)))
         own |= {word.removesuffix("s") for word in own}
         columns, terms, shares = [], [], []
-        for position, part in [(TABLE_ITSELF, table), *enumerate(table.columns)]:
+        for position, part in enumerate(table.parts, TABLE_ITSELF):
             for phrase in (phrase for text in _texts(part) for phrase in self.phrases(text)):
-                words = [word for word in phrase if word not in _GLUE and (len(word) > 2 or word == 'id')][-WORDS:] or [" ".join(phrase)]
+                words = [
+                    word for word in phrase if word not in _GLUE and (len(word) > 2 or word == "id")
+                ][-WORDS:] or [" ".join(phrase)]
                 # In `customer.customer_name`, a question need not repeat "customer".
                 weights = [0.3 if word in own and part is not table else 1.0 for word in words]
                 padding = WORDS - len(words)

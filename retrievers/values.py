@@ -52,7 +52,12 @@ def squeeze(text: str) -> str:
 
 class ValueIndex:
     def __init__(
-        self, catalog: Catalog, reader: Reader, cache: VectorCache, store: StoreFactory, probe: Probe
+        self,
+        catalog: Catalog,
+        reader: Reader,
+        cache: VectorCache,
+        store: StoreFactory,
+        probe: Probe,
     ) -> None:
         self._probe = probe
         self._cells: dict[str, list[Cell]] = defaultdict(list)

@@ -17,4 +17,6 @@ def weigh(features: Features, weights: Mapping[str, float]) -> np.ndarray:
 
 def stack(rows: Sequence[Mapping[str, Any]]) -> Features:
     """Turn a mapping for each item into an array for each feature."""
-    return {name: np.array([row[name] for row in rows], float) for name in (rows[0] if rows else ())}
+    return {
+        name: np.array([row[name] for row in rows], float) for name in (rows[0] if rows else ())
+    }

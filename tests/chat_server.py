@@ -10,7 +10,7 @@ from tests.support import Cut
 
 
 class ChatServer(ThreadingHTTPServer):
-    """`replies` are given in turn, the last repeatedly: text, an HTTP status, or seconds to hang."""
+    """Gives `replies` in turn, the last repeatedly: text, an HTTP status, or seconds to hang."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)

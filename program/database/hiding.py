@@ -72,7 +72,9 @@ class Visibility:
         keys = tuple(
             key
             for key in table.keys
-            if all(self.may_read(key.table, a) and self.may_read(key.target, b) for a, b in key.pairs)
+            if all(
+                self.may_read(key.table, a) and self.may_read(key.target, b) for a, b in key.pairs
+            )
         )
         columns = tuple(c for c in table.columns if self.may_read(table.name, c.name))
         return replace(table, columns=columns, keys=keys)

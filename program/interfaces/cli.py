@@ -143,7 +143,9 @@ def forget(database: Source, question: str) -> None:
     from sorgu.pipeline import TextToSQL
 
     if not TextToSQL(database).forget(question):
-        raise InputError("That question is not remembered: `sorgu remembered` lists those that are.")
+        raise InputError(
+            "That question is not remembered: `sorgu remembered` lists those that are."
+        )
 
 
 def _arguments(first: str | None, second: str | None, demo: bool) -> tuple[str, str | None]:

@@ -60,7 +60,10 @@ def print_found(found: Found) -> None:
 
     print_table(
         ["table", "score", "cluster", "kept"],
-        [(s.table, f"{s.score:.3f}", s.cluster, role(s.table)) for s in found.scores[:_SHOWN_TABLES]],
+        [
+            (s.table, f"{s.score:.3f}", s.cluster, role(s.table))
+            for s in found.scores[:_SHOWN_TABLES]
+        ],
     )
     if values := [value for value in found.values if value.score >= 0.05]:
         print_table(

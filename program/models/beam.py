@@ -45,7 +45,8 @@ def search(
     rows = runtime.extend(opening, outputs=1)
     written = b"".join(map(runtime.piece, opening))
     beams = [_Beam(written, guide.advance(State(), written.decode()), 0.0, 0.0)]
-    sequences, finished, count = [0], {}, len(opening)
+    sequences, count = [0], len(opening)
+    finished: dict[str, _Beam] = {}
     try:
         for step in range(limit - len(opening)):
             growing: dict[str, _Beam] = {}
@@ -86,7 +87,9 @@ def _children(
     in_text = beam.state.tail.count("'") % 2 == 1
     for token in tokens[row[tokens] > _RAREST].tolist():
         piece, logprob = runtime.piece(token), beam.logprob + float(row[token])
-        ended = runtime.is_end(token) or (piece.rstrip().endswith(b";") and (not in_text or b"'" in piece))
+        ended = runtime.is_end(token) or (
+            piece.rstrip().endswith(b";") and (not in_text or b"'" in piece)
+        )
         written = beam.written + (piece.rstrip().removesuffix(b";") if ended else piece)
         # A token can hold half of a letter, which the guide sees once it is whole.
         text = written.decode(errors="ignore")[len(beam.written.decode(errors="ignore")) :]

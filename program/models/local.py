@@ -83,7 +83,9 @@ class LocalEngine(Shared):
             usage=Usage(
                 input_tokens=len(prompt), output_tokens=reply.tokens, cache_read_tokens=reused
             ),
-            provider_data={"beams": [[each.text, each.logprob] for each in replies]} if plan else None,
+            provider_data={"beams": [[each.text, each.logprob] for each in replies]}
+            if plan
+            else None,
         )
 
 

@@ -16,6 +16,7 @@ import joblib
 import llama_cpp as c
 import numpy as np
 from llama_cpp.llama_chat_format import Jinja2ChatFormatter
+from rapidfuzz.distance import Prefix
 
 from sorgu.errors import ModelError
 
@@ -46,7 +47,7 @@ class Runtime:
         options.n_threads = options.n_threads_batch = joblib.cpu_count(only_physical_cores=True)
         if not (context := c.llama_init_from_model(model, options)):
             raise ModelError(f"There is not enough memory to run {path.name}.")
-        template = c.llama_model_chat_template(model, None)  # type: ignore[arg-type]
+        template = c.llama_model_chat_template(model, None)
         if not template:
             raise ModelError(f"{path.name} has no chat template: use an instruction-tuned model.")
         self._context, self._memory = context, c.llama_get_memory(context)
@@ -79,7 +80,9 @@ class Runtime:
         tokens = []
         for position, part in enumerate(parts):
             is_slot = position % 2
-            tokens += self.tokenize(messages[int(part)][1] if is_slot else part, special=not is_slot)
+            tokens += self.tokenize(
+                messages[int(part)][1] if is_slot else part, special=not is_slot
+            )
         return tokens
 
     def is_end(self, token: int) -> bool:
@@ -91,7 +94,7 @@ class Runtime:
         Each `topic` keeps its own prefix, so that translating does not evict generating.
         """
         self._switch(topic)
-        reused = len(os.path.commonprefix([self.tokens, prompt[:-1]]))  # type: ignore[list-item]
+        reused = Prefix.similarity(self.tokens, prompt[:-1])
         self.rewind(reused)
         for start in range(reused, len(prompt), BATCH):
             logits = self.extend(prompt[start : start + BATCH], outputs=1)
@@ -136,7 +139,8 @@ class Runtime:
 
     def _piece(self, token: int, special: bool = False) -> bytes:
         out = ctypes.create_string_buffer(512)
-        return out[: c.llama_token_to_piece(self._vocabulary, token, out, len(out), 0, special)]
+        length = c.llama_token_to_piece(self._vocabulary, token, out, len(out), 0, special)
+        return out.raw[:length]
 
     def _switch(self, topic: str) -> None:
         """Park the cache in plain memory. Left in place, attention would pay for every cell."""

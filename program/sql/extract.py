@@ -6,7 +6,9 @@ from sorgu.database import guard
 from sorgu.errors import QueryError
 
 _REASONING = re.compile(r"\A.*</(think|thinking|reasoning)>|<think(ing)?>.*", re.DOTALL)
-_FENCE = re.compile(r"^[ \t]*```[^\n`]*\n(.*?)(?:^[ \t]*```|```[ \t]*$|\Z)", re.DOTALL | re.MULTILINE)
+_FENCE = re.compile(
+    r"^[ \t]*```[^\n`]*\n(.*?)(?:^[ \t]*```|```[ \t]*$|\Z)", re.DOTALL | re.MULTILINE
+)
 _WRITE = (
     r"(?:DELETE\s+FROM|(?:INSERT|REPLACE|MERGE)\s+(?:OR\s+\w+\s+)?INTO|UPDATE\s[^;\n]+?\sSET\s"
     r"|(?:DROP|CREATE|ALTER|TRUNCATE)\s+(?:\w+\s+)?(?:TABLE|VIEW|INDEX|TRIGGER|DATABASE|SCHEMA)"
@@ -69,7 +71,9 @@ def _cut(text: str, dialect: str) -> str:
             pauses.append(piece.start())
     if not pauses:
         return text[:end]
-    return next((text[:at] for at in [end, *pauses[:20]] if _parses(text[:at], dialect)), text[:end])
+    return next(
+        (text[:at] for at in [end, *pauses[:20]] if _parses(text[:at], dialect)), text[:end]
+    )
 
 
 def _parses(sql: str, dialect: str) -> bool:

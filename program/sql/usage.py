@@ -110,7 +110,7 @@ def text_of(node: exp.Expr, catalog: Catalog) -> str | None:
 
 def comparisons(tree: exp.Expr, catalog: Catalog) -> list[tuple[Table, Column, exp.Expr]]:
     """Each constant that is compared with a stored column. Its parent is the comparison."""
-    found = []
+    found: list[tuple[Table, Column, exp.Expr]] = []
     for test in tree.find_all(exp.Predicate):
         if isinstance(test.this, exp.Column) and (stored := resolve(test.this, catalog)):
             found += [

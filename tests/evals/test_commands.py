@@ -29,7 +29,13 @@ def test_retrieval_calls_no_model(evaluate, server):
 
 def test_a_run_counts_calls_and_tokens_and_names_its_model(evaluate):
     result = json.loads(evaluate("run", "--preset", "standard", "--json").out)
-    expected = {"ex": 0.75, "calls": 1, "prompt_tokens": 10, "output_tokens": 5, "model": "openai/m"}
+    expected = {
+        "ex": 0.75,
+        "calls": 1,
+        "prompt_tokens": 10,
+        "output_tokens": 5,
+        "model": "openai/m",
+    }
     assert {name: result[name] for name in expected} == expected
 
 

@@ -38,7 +38,11 @@ def test_birds_evidence_is_a_hint_and_gold_is_no_input(shop, tmp_path):
     row = {"db_id": "shop", "question": "Who?", "evidence": "a hint", "SQL": SQL}
     (tmp_path / "bird.json").write_text(json.dumps([row]))
     [example] = load_examples("bird.json", tmp_path)
-    assert example.inputs().toDict() == {"question": "Who?", "database": str(shop), "hint": "a hint"}
+    assert example.inputs().toDict() == {
+        "question": "Who?",
+        "database": str(shop),
+        "hint": "a hint",
+    }
 
 
 def test_a_failing_gold_query_is_reported_and_left_out(shop, tmp_path, caplog):
@@ -68,10 +72,14 @@ def test_a_bad_file_is_explained(shop, tmp_path, name, text, cause):
 
 def test_prepare_pairs_by_shape_across_a_missing_row(command, tmp_path):
     shapes = ["SELECT count(*) FROM {}", "SELECT a FROM {} ORDER BY a", "SELECT max(a) FROM {}"] * 3
-    english = [{"db_id": "d", "question": f"en{n}", "query": s.format("t")} for n, s in enumerate(shapes)]
+    english = [
+        {"db_id": "d", "question": f"en{n}", "query": s.format("t")} for n, s in enumerate(shapes)
+    ]
     (tmp_path / "dev.json").write_text(json.dumps(english))
     lines = [f"v\ttr{n}\teasy\t{s.format('ş')}" for n, s in enumerate(shapes) if n != 4]
-    (tmp_path / "dev.csv").write_text("\n".join(["db_id\tquestion\thardness\tquery", *lines]), "utf-8")
+    (tmp_path / "dev.csv").write_text(
+        "\n".join(["db_id\tquestion\thardness\tquery", *lines]), "utf-8"
+    )
     assert "8 questions" in command("sorgu-eval", "prepare", "dev.json", "dev.csv").out
     rows = [json.loads(line) for line in (tmp_path / "questions.jsonl").read_bytes().splitlines()]
     assert [(row["question"], row["question_tr"], row["tables"]) for row in rows] == [

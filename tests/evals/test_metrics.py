@@ -33,8 +33,11 @@ def test_no_answer_never_matches_an_empty_gold(shop):
 
 
 def test_scoring_uses_the_rows_past_the_cut(shop):
-    execute(shop, "WITH n(i) AS (SELECT 20 UNION ALL SELECT i + 1 FROM n LIMIT 12000) "
-                  "INSERT INTO sale SELECT 1, 1, i FROM n")
+    execute(
+        shop,
+        "WITH n(i) AS (SELECT 20 UNION ALL SELECT i + 1 FROM n LIMIT 12000) "
+        "INSERT INTO sale SELECT 1, 1, i FROM n",
+    )
     gold = dspy.Example(database=str(shop), query="SELECT qty FROM sale")
     for sql, expected in [(gold.query, 1), ("SELECT min(qty, 11000) FROM sale", 0)]:
         answer = TextToSQL(shop, lm=Script(sql).lm, preset="standard")("List every sale")
@@ -53,14 +56,21 @@ def test_the_published_example_of_table_scores():
 def test_similarities(shop, metric):
     gold = "SELECT qty FROM sale"
     assert score(shop, gold, gold, metric) == pytest.approx(1)
-    assert score(shop, gold, None, metric) == 0 < score(shop, gold, "SELECT 1 FROM product", metric) < 0.9
+    assert (
+        score(shop, gold, None, metric)
+        == 0
+        < score(shop, gold, "SELECT 1 FROM product", metric)
+        < 0.9
+    )
 
 
 def test_a_metric_works_in_dspy_evaluate(examples, gold):
     from tests.support import question_in
 
     program = TextToSQL(lm=Script(lambda request: gold[question_in(request)]).lm)
-    result = dspy.Evaluate(devset=examples, metric=metrics.execution_accuracy, num_threads=4)(program)
+    result = dspy.Evaluate(devset=examples, metric=metrics.execution_accuracy, num_threads=4)(
+        program
+    )
     assert [e.question for e, _, right in result.results if not right] == []
 
 
@@ -74,6 +84,8 @@ def test_intervals_and_paired_comparison():
 
 
 def test_the_summary_leaves_out_empty_golds():
-    records = pd.DataFrame({"ex": [1, 1, 0], "gold_empty": [True, False, False], "confidence": None})
+    records = pd.DataFrame(
+        {"ex": [1, 1, 0], "gold_empty": [True, False, False], "confidence": None}
+    )
     summary = stats.summarise(records)
     assert (summary["ex"], summary["ex_nonempty"]) == (0.6667, 0.5)

@@ -66,7 +66,10 @@ def test_only_right_sql_becomes_a_demo(examples, gold):
 
 
 def test_the_split_keeps_databases_and_repeated_queries_apart(examples):
-    for given, key in [(examples, "db_id"), ([e for e in examples if e.db_id == "demo"] * 2, "query")]:
+    for given, key in [
+        (examples, "db_id"),
+        ([e for e in examples if e.db_id == "demo"] * 2, "query"),
+    ]:
         train, unseen = split(given, 0.3)
         assert len(train) + len(unseen) == len(given) > len(train) > 0
         assert {e[key] for e in train}.isdisjoint(e[key] for e in unseen)
@@ -88,7 +91,9 @@ def test_no_gain_is_said():
 
 
 def test_a_compiled_program_works_in_a_new_process(command, server, databases, gold):
-    server.replies = [lambda body: next(q for k, q in gold.items() if k in body["messages"][-1]["content"])]
+    server.replies = [
+        lambda body: next(q for k, q in gold.items() if k in body["messages"][-1]["content"])
+    ]
     model = "--model", "m", "--api-base", server.url
     options = "--databases", databases, "--rows", ":8", "--preset", "standard", *model
     assert "no gain" in command("sorgu-eval", "optimize", BANK, *options).out

@@ -45,7 +45,8 @@ def test_a_write_is_declined_whole(shop, preset, replies):
 
 
 @pytest.mark.parametrize(
-    "question", ["Get rid of the sale table", "Delete the customers in Ankara.", BOOKSHOP[-1]["question"]]
+    "question",
+    ["Get rid of the sale table", "Delete the customers in Ankara.", BOOKSHOP[-1]["question"]],
 )
 def test_a_request_for_a_write_is_declined_before_any_query(shop, question):
     script = Script("SELECT * FROM sale")
@@ -153,17 +154,24 @@ def test_repair_does_not_invent_rows(shop, question, empty, invented):
 
 @PRESETS
 def test_a_big_result_says_that_it_was_cut(shop, preset):
-    execute(shop, "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 50000) "
-                  "INSERT INTO sale SELECT 1, 1, i FROM n")
+    execute(
+        shop,
+        "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 50000) "
+        "INSERT INTO sale SELECT 1, 1, i FROM n",
+    )
     answer = TextToSQL(shop, lm=Script("SELECT * FROM sale").lm, preset=preset)("List every sale")
     assert (answer.status, len(answer.rows), answer.truncated) == ("answered", 10_000, True)
 
 
 def test_the_next_question_finds_a_new_table_or_value(shop):
     program, published = TextToSQL(shop), TextToSQL(shop, preset="enriched")
-    assert "Trabzon" not in [value.value for value in program.retrieve("Trabzon'da kim var?").values]
+    assert "Trabzon" not in [
+        value.value for value in program.retrieve("Trabzon'da kim var?").values
+    ]
     published.retrieve("warm")
-    execute(shop, "INSERT INTO customer VALUES (4, 'Ece', 'Trabzon'); CREATE TABLE warehouse (size)")
+    execute(
+        shop, "INSERT INTO customer VALUES (4, 'Ece', 'Trabzon'); CREATE TABLE warehouse (size)"
+    )
     assert program.retrieve("Trabzon'da kim var?").values[0].value == "Trabzon"
     for each in (program, published):
         assert each.retrieve("What is the size of each warehouse?").tables == ["warehouse"]

@@ -18,7 +18,11 @@ def test_an_answer(shop, preset):
     answer = TextToSQL(shop, lm=Script(COUNT).lm, preset=preset)("Kaç müşterimiz var?")
     assert isinstance(answer, dspy.Prediction)
     assert (answer.status, answer.sql, rows(answer)) == ("answered", COUNT, [[3]])
-    assert (answer.truncated, answer.model, answer.tables[0]) == (False, "test/scripted", "customer")
+    assert (answer.truncated, answer.model, answer.tables[0]) == (
+        False,
+        "test/scripted",
+        "customer",
+    )
     assert (answer.confidence is None) == bool(preset)
 
 
@@ -78,7 +82,9 @@ class TestRepair:
         assert "no such column: wrong3" in answer.reason
         assert [r.config.temperature for r in script.asked("SQL")] == [0, 0.7, 0.7, 0.7]
         for n in range(3):
-            assert f"SELECT wrong{n} FROM customer\n-- no such column: wrong{n}" in script.prompts[3]
+            assert (
+                f"SELECT wrong{n} FROM customer\n-- no such column: wrong{n}" in script.prompts[3]
+            )
 
     @pytest.mark.parametrize("preset", PRESETS)
     def test_an_empty_result_is_repaired(self, shop, preset):
@@ -154,7 +160,9 @@ def test_a_bad_question_calls_no_model(shop, question, cause):
     assert not script.requests
 
 
-@pytest.mark.parametrize("question", ["?", "🙂", "a", "顾客有多少", "\ud800 kaç", "1 " * 500, "'\"\\"])
+@pytest.mark.parametrize(
+    "question", ["?", "🙂", "a", "顾客有多少", "\ud800 kaç", "1 " * 500, "'\"\\"]
+)
 def test_an_odd_question_is_still_a_question(shop, question):
     assert TextToSQL(shop, lm=Script("NONE").lm)(question).status == "declined"
 
@@ -187,10 +195,16 @@ def test_async_and_batch(shop):
     program = TextToSQL(shop, lm=Script(reply).lm)
     assert rows(asyncio.run(program.acall("Show the name of customer 2"))) == [["Bora"]]
     questions = [dspy.Example(question=f"Show customer {n}").with_inputs("question") for n in "312"]
-    assert [rows(a)[0][0] for a in program.batch(questions, num_threads=3)] == ["Can", "Ada", "Bora"]
+    assert [rows(a)[0][0] for a in program.batch(questions, num_threads=3)] == [
+        "Can",
+        "Ada",
+        "Bora",
+    ]
 
 
-@pytest.mark.parametrize("case", [case for case in BOOKSHOP if case["query"]], ids=lambda c: c["kind"])
+@pytest.mark.parametrize(
+    "case", [case for case in BOOKSHOP if case["query"]], ids=lambda c: c["kind"]
+)
 def test_a_right_query_is_not_spoilt(bookshop, case):
     answer = TextToSQL(bookshop, lm=Script(case["query"]).lm)(case["question"])
     assert (answer.status, rows(answer)) == ("answered" if case["rows"] else "empty", case["rows"])
@@ -212,7 +226,9 @@ def test_a_query_that_ignores_part_of_the_question_is_no_answer(shop):
 
 
 def test_a_hint_and_earlier_turns_reach_the_model(shop):
-    script = Script("SELECT qty FROM sale", "SELECT qty FROM sale", "SELECT qty FROM sale WHERE qty > 5")
+    script = Script(
+        "SELECT qty FROM sale", "SELECT qty FROM sale", "SELECT qty FROM sale WHERE qty > 5"
+    )
     program = TextToSQL(shop, lm=script.lm)
     first = program("List the quantities of the sales", hint="qty is in boxes")
     assert "qty is in boxes" in script.prompts[0]
@@ -227,7 +243,9 @@ class TestSaving:
     def test_a_round_trip(self, shop):
         program = TextToSQL(shop, preset="enriched")
         program.generate.signature = program.generate.signature.with_instructions("Be brief.")
-        program.generate.demos = [dspy.Example(tables="t(a)", question="Şu?", sql="SELECT a FROM t")]
+        program.generate.demos = [
+            dspy.Example(tables="t(a)", question="Şu?", sql="SELECT a FROM t")
+        ]
         program.save("compiled.json")
         script = Script(COUNT)
         other = TextToSQL(shop, lm=script.lm)
@@ -269,7 +287,10 @@ class TestMemory:
         TextToSQL(shop).remember(self.QUESTION, self.SQL)
         script = Script(COUNT)
         program = TextToSQL(shop, lm=script.lm)
-        assert (program.remembered(), program.remembered(bookshop)) == ([(self.QUESTION, self.SQL)], [])
+        assert (program.remembered(), program.remembered(bookshop)) == (
+            [(self.QUESTION, self.SQL)],
+            [],
+        )
         assert (rows(program("iyi müşteriler kimler")), script.requests) == ([["Can"]], [])
         program("Kaç tane iyi müşteri var?")
         assert self.SQL in script.prompts[0]

@@ -12,7 +12,9 @@ from sorgu.retrievers.text import name_words
 from tests.support import BOOKSHOP, execute
 
 
-@pytest.mark.parametrize("case", [case for case in BOOKSHOP if case["values"]], ids=lambda c: c["kind"])
+@pytest.mark.parametrize(
+    "case", [case for case in BOOKSHOP if case["values"]], ids=lambda c: c["kind"]
+)
 def test_every_bookshop_value_is_found(bookshop, case):
     found = TextToSQL(bookshop).retrieve(case["question"])
     assert set(case["values"]) <= {value.value for value in found.values[:8]}
@@ -25,9 +27,12 @@ def test_a_typo_still_finds_its_value(bookshop):
 
 def test_a_value_in_a_column_too_large_to_index(shop, monkeypatch):
     monkeypatch.setattr(cells, "VALUES_PER_COLUMN", 50)
-    execute(shop, "WITH n(i) AS (SELECT 10 UNION ALL SELECT i + 1 FROM n LIMIT 500) "
-                  "INSERT INTO customer SELECT i, 'Person ' || i, 'Van' FROM n;"
-                  "INSERT INTO customer VALUES (999, 'Zeynep Işıklı', 'Van')")
+    execute(
+        shop,
+        "WITH n(i) AS (SELECT 10 UNION ALL SELECT i + 1 FROM n LIMIT 500) "
+        "INSERT INTO customer SELECT i, 'Person ' || i, 'Van' FROM n;"
+        "INSERT INTO customer VALUES (999, 'Zeynep Işıklı', 'Van')",
+    )
     program = TextToSQL(shop)
     assert program.retrieve("Zeynep Işıklı'nın şehri nedir?").values[0].value == "Zeynep Işıklı"
     assert len(program.case("Kim?").index.catalog["customer"].column("name").values) == 50

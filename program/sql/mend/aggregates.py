@@ -19,14 +19,16 @@ def mend_aggregates(tree: exp.Query) -> None:
                 select.having(*late, copy=False)
         clauses = [select.args.get(name) for name in ("having", "order")]
         plain = [output.unalias() for output in select.selects]
+        keys = [output.copy() for output in plain if isinstance(output, exp.Column)]
         grouped = any(_aggregates(clause, select) for clause in clauses if clause)
-        if grouped and not select.args.get("group") and not any(o.is_star for o in plain):
-            if keys := [output.copy() for output in plain if isinstance(output, exp.Column)]:
-                select.group_by(*keys, copy=False)
+        if keys and grouped and not select.args.get("group") and not select.is_star:
+            select.group_by(*keys, copy=False)
 
 
 def _aggregates(node: exp.Expr, select: exp.Select) -> bool:
-    return any(call.find_ancestor(exp.Select, exp.Window) is select for call in node.find_all(exp.AggFunc))
+    return any(
+        call.find_ancestor(exp.Select, exp.Window) is select for call in node.find_all(exp.AggFunc)
+    )
 
 
 def _is_count(test: exp.Expr) -> bool:

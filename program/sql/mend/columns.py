@@ -34,9 +34,10 @@ def _is_text(node: exp.Column) -> bool:
 
 def _relocate(node: exp.Column, select: exp.Select, task: Task) -> None:
     present = stored_sources(select, task)
-    if named := task.catalog.table(node.table):
-        if len(name := _fits(node.name, named)) == 1 and (alias := add_table(select, named, task)):
-            return _point(node, alias, name[0])
+    named = task.catalog.table(node.table)
+    names = _fits(node.name, named) if named else []
+    if named and len(names) == 1 and (alias := add_table(select, named, task)):
+        return _point(node, alias, names[0])
     if node.find_ancestor(exp.Join, exp.Select) is not select:
         return None  # a faulty join condition is rebuilt whole
     own = {alias: table for alias, table in present.items() if fold(alias) == fold(node.table)}
@@ -50,7 +51,11 @@ def _relocate(node: exp.Column, select: exp.Select, task: Task) -> None:
     likely = [table for table in holders if table.name in task.found.tables] or holders
     likely.sort(key=lambda table: -_chance(table, _fits(node.name, table)[0], task))
     chances = [_chance(table, _fits(node.name, table)[0], task) for table in likely[:2]]
-    if likely and (len(likely) == 1 or chances[0] > 1.5 * chances[1]) and (alias := add_table(select, likely[0], task)):
+    if (
+        likely
+        and (len(likely) == 1 or chances[0] > 1.5 * chances[1])
+        and (alias := add_table(select, likely[0], task))
+    ):
         _point(node, alias, _fits(node.name, likely[0])[0])
     return None
 

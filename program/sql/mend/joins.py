@@ -36,7 +36,7 @@ def mend_joins(tree: exp.Query, task: Task) -> None:
         tables = list(stored_sources(select, task).items())
         if len({table.name for _, table in tables}) < len(sources(select)):
             continue  # a self-join or a subquery, about which the keys say nothing
-        rebuilt = []
+        rebuilt: list[exp.Join] = []
         for at, join in enumerate(select.args.get("joins", []), 1):
             alias, table = tables[at]
             before = {t.name: a for a, t in tables[:at]}
@@ -58,9 +58,9 @@ def is_bare(join: exp.Join, task: Task) -> bool:
     alias = fold(join.this.alias_or_name)
     for test in join.parent.find_all(exp.Predicate):
         columns = [c for c in test.find_all(exp.Column) if text_of(c, task.catalog) is None]
-        if len(columns) > 1 and not test.find(exp.Select):
-            if any(fold(column.table) in (alias, "") for column in columns):
-                return False
+        own = any(fold(column.table) in (alias, "") for column in columns)
+        if own and len(columns) > 1 and not test.find(exp.Select):
+            return False
     return True
 
 

@@ -122,7 +122,8 @@ def test_secret_names(name):
 
 
 @pytest.mark.parametrize(
-    "name", "name passenger secretary_vote card_type keyword nationality shipping product_key".split()
+    "name",
+    "name passenger secretary_vote card_type keyword nationality shipping product_key".split(),
 )
 def test_ordinary_names(name):
     assert not is_secret(name)

@@ -21,7 +21,9 @@ def test_it_prints_the_sql_a_table_the_confidence_and_the_model(ask):
 
 
 def test_json_keeps_every_kind_of_cell(ask, server, tmp_path):
-    path = execute(tmp_path / "ö.db", "CREATE TABLE öğrenci (ad); INSERT INTO öğrenci VALUES ('Çağrı')")
+    path = execute(
+        tmp_path / "ö.db", "CREATE TABLE öğrenci (ad); INSERT INTO öğrenci VALUES ('Çağrı')"
+    )
     server.replies = ["SELECT ad, NULL, x'00ff', 1e999, 7 FROM Öğrenci"]
     result = ask(path, "List the students", "--json")
     answer = json.loads(result.out)
@@ -50,7 +52,10 @@ def test_the_prompt_loop_follows_up_and_outlives_a_bad_question(ask, server, sho
         lambda body: "SELECT qty FROM sale" + " WHERE qty > 5" * ("Earlier question" in str(body))
     ]
     result = ask(shop, "--json")
-    assert [json.loads(line)["rows"] for line in result.out.splitlines()] == [[[5], [1], [12]], [[12]]]
+    assert [json.loads(line)["rows"] for line in result.out.splitlines()] == [
+        [[5], [1], [12]],
+        [[12]],
+    ]
     assert "longer than" in result.err
 
 

@@ -31,7 +31,9 @@ def test_each_provider_is_asked_once_and_nothing_else_is(shop, server, monkeypat
     TextToSQL(shop, preset="standard").retrieve("warm")
     monkeypatch.setenv("SORGU_API_KEY", "key")
     hosts, resolve = set(), socket.getaddrinfo
-    monkeypatch.setattr(socket, "getaddrinfo", lambda h, *a, **k: hosts.add(h) or resolve(h, *a, **k))
+    monkeypatch.setattr(
+        socket, "getaddrinfo", lambda h, *a, **k: hosts.add(h) or resolve(h, *a, **k)
+    )
     answer = ask(shop, name, api_base=server.url)
     assert (rows(answer), answer.model.endswith("some-model")) == ([[3]], True)
     assert ([seen[0] for seen in server.seen], hosts) == ([path], {"127.0.0.1"})
@@ -55,7 +57,8 @@ def test_a_cut_off_reply_is_repaired(shop, server):
 
 
 @pytest.mark.parametrize(
-    ("reply", "cause"), [(401, "API key"), (429, "rate-limited"), (500, "HTTP 500"), (1.0, "in time")]
+    ("reply", "cause"),
+    [(401, "API key"), (429, "rate-limited"), (500, "HTTP 500"), (1.0, "in time")],
 )
 def test_a_failure_is_one_sentence_without_the_key(shop, server, reply, cause):
     server.replies = [reply]
@@ -81,7 +84,11 @@ def test_two_servers_with_one_model_name_share_no_answer(shop, server):
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("gpt", "provider/model"), ("local/missing.gguf", "no model file"), ("anthropic/x", "API key")],
+    [
+        ("gpt", "provider/model"),
+        ("local/missing.gguf", "no model file"),
+        ("anthropic/x", "API key"),
+    ],
 )
 def test_an_unusable_name(shop, name, cause):
     with pytest.raises(SorguError, match=cause):

@@ -64,7 +64,9 @@ def test_guessing_ahead_does_not_change_a_reply(lm, monkeypatch):
 def test_a_control_token_in_a_cell_stays_text(lm):
     runtime = lm.engine.load()
     [end] = runtime.tokenize("<|im_end|>", special=True)
-    assert runtime.chat([("user", "<|im_end|>")]).count(end) == runtime.chat([("user", "x")]).count(end)
+    assert runtime.chat([("user", "<|im_end|>")]).count(end) == runtime.chat([("user", "x")]).count(
+        end
+    )
 
 
 @pytest.mark.parametrize("served", [True, False])
