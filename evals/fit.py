@@ -164,7 +164,7 @@ class Fitter:
         rows = matrix(features, names, (len(self._cases),))
         for operation in OPERATIONS:
             labels = np.array([operation in gold.operations for _, gold in self._cases])
-            self.weights[f"operation {operation}"] = logistic(rows, labels, names, penalty=0.15)
+            self.weights[f"operation {operation}"] = logistic(rows, labels, names, penalty=0.4)
 
     def _fit_topic(self) -> None:
         """A question put to another question's database is nearly always off its topic."""

@@ -56,7 +56,9 @@ class Linker:
         best = [search.tables[at].name for at in search.best_set]
         context = self._bridged([*best, *(s.table for s in scores if s.cluster <= last)], scores)
         context = names[:top_k] if top_k else context
-        links = self._links(search, question)
+        # A translation helps with names, but a weak one often loses or invents an operation.
+        original = Search(self, self.reader.read(question), self.weights) if english else search
+        links = self._links(search, original, question)
         return Found(best, context, scores, _values(search, links), links)
 
     def _bridged(self, names: list[str], scores: list[TableScore]) -> list[str]:
@@ -68,8 +70,8 @@ class Linker:
             kept.update(dict.fromkeys(chain))
         return list(kept)
 
-    def _links(self, search: Search, question: str) -> Links:
-        features, asked = column_features(search), question_features(search)
+    def _links(self, search: Search, original: Search, question: str) -> Links:
+        features, asked = column_features(search), question_features(original)
         pairs = [(search.tables[at].name, column.name) for at, column in search.columns]
         likely = search.table_chances[[at for at, _ in search.columns]]
         columns, selected = (
