@@ -3,6 +3,7 @@
 import json
 import tempfile
 from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 app = options.new_app("Measure and improve text-to-SQL on questions with gold SQL.")
 
 File = Annotated[Path, typer.Argument(help="Questions and SQL: CSV, TSV, xlsx, JSON or JSONL.")]
-Databases = Annotated[Path, typer.Option(help="One database, or a folder of them by db_id.")]
+Databases = Annotated[str, typer.Option(help="A database, a folder, or a URL with {db_id}.")]
 Field = Annotated[str | None, typer.Option(help="The column that holds the question.")]
 Rows = Annotated[str, typer.Option(help="A Python slice of the rows, such as 3::8.")]
 Out = Annotated[Path | None, typer.Option(help="The run's folder. Give it again to resume.")]
@@ -222,7 +223,7 @@ def fit(
     file: File,
     databases: Databases,
     question_field: Annotated[list[str] | None, typer.Option(help="One or more columns.")] = None,
-    rows: Rows = ":",
+    rows: Annotated[list[str] | None, typer.Option(help="A slice for each column.")] = None,
     embedder: options.Embedder = None,
     without: Annotated[list[str] | None, typer.Option(help="A part to leave out.")] = None,
     judge: Annotated[Path | None, typer.Option(help="Fit confidence to this run instead.")] = None,
@@ -235,8 +236,8 @@ def fit(
     from sorgu.evals.fit_judge import fit_judge
 
     program = Experiment(embedder=embedder, weights=weights).build()
-    fields = question_field or [""]
-    examples = [example for field in fields for example in _load(file, databases, field, rows)]
+    parts = zip(question_field or [""], cycle(rows or [":"]), strict=False)
+    examples = [example for part in parts for example in _load(file, databases, *part)]
     fitted = (
         fit_judge(program, examples, judge)
         if judge
@@ -261,7 +262,7 @@ def prepare(
 
 
 def _load(
-    file: Path, databases: Path, field: str | None, rows: str, english_field: str | None = None
+    file: Path, databases: str, field: str | None, rows: str, english_field: str | None = None
 ) -> "list[dspy.Example]":
     from sorgu.evals.datasets import load_examples
 

@@ -4,13 +4,15 @@ import logging
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from urllib.parse import quote
 
 import dspy
+from sqlglot import exp
 
-from sorgu.database import Database, Result
+from sorgu.database import Database, Result, guard
 from sorgu.errors import InputError, LimitError, QueryError
 from sorgu.evals.records import Record, header, read_records
-from sorgu.sql.names import table_names
+from sorgu.sql.names import physical_tables, stored
 
 QUESTION = ("question", "soru", "question_tr")
 QUERY = ("query", "sql", "gold", "gold_sql", "sql_query", "sorgu")
@@ -18,7 +20,7 @@ DATABASE = ("db_id", "database", "db", "veritabani")
 HINT = ("evidence", "hint", "ipucu")
 
 SCORED_ROWS = 2_000_000
-_SUFFIXES = (".sqlite", ".db", ".sqlite3")
+_SUFFIXES = (".sqlite", ".db", ".sqlite3", ".duckdb")
 log = logging.getLogger("sorgu")
 
 
@@ -30,6 +32,8 @@ def load_examples(
     english_field: str | None = None,
 ) -> list[dspy.Example]:
     """Read questions. `databases` is one database, or a folder of them by the rows' `db_id`.
+
+    It may also be a URL, in which `{db_id}` stands for each row's.
 
     An example has the inputs `question`, `database` and `hint`, and the labels `query`, `tables`
     and `gold_empty`. A row whose gold query does not run is logged and left out.
@@ -43,21 +47,27 @@ def load_examples(
         if not question or not query:
             log.warning("%s, %s, is left out: it lacks a question or its SQL.", path.name, place)
             continue
-        file = _locate(Path(databases), _cell(record, DATABASE), f"{path}, {place},")
+        name = _cell(record, DATABASE)
+        if "://" in (source := str(databases)):
+            source = source.replace("{db_id}", quote(name, safe=""))
+        else:
+            file = _locate(Path(databases), name, f"{path}, {place},")
+            source, name = str(file), file.stem
         try:
-            gold = run_whole(str(file), query)
+            gold = run_whole(source, query)
         except QueryError as error:
             log.warning("%s, %s, is left out: its gold query fails: %s", path.name, place, error)
             continue
-        schema = scoring_database(str(file)).schema
+        schema, nodes = scoring_database(source).schema, physical_tables(parse(source, query))
+        tables = [table.name if (table := stored(n, schema)) else n.name for n in nodes]
         example = dspy.Example(
             row=number,
-            db_id=file.stem,
+            db_id=name,
             question=question,
-            database=str(file),
+            database=source,
             hint=_cell(record, HINT),
             query=query,
-            tables=[t.name if (t := schema.table(name)) else name for name in table_names(query)],
+            tables=list(dict.fromkeys(tables)),
             gold_empty=not gold.records,
             english=_cell(record, (header(english_field),)) if english_field else "",
         )
@@ -70,6 +80,10 @@ def load_examples(
 @lru_cache(maxsize=512)
 def scoring_database(path: str) -> Database:
     return Database(path, timeout=60, max_rows=SCORED_ROWS)
+
+
+def parse(database: str, sql: str) -> exp.Query:
+    return guard.parse(sql, scoring_database(database).dialect)
 
 
 def run_whole(database: str, sql: str) -> Result:

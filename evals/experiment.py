@@ -86,7 +86,7 @@ class Experiment:
             program.model = ModelChoice(lm, None)
             settings = self._describe(program)
         settings |= {"model": lm.model, "server": _digest(self.api_base), "rule": rule}
-        mark = _digest([settings, [[e.database, e.question, e.query] for e in examples]])
+        mark = _digest([settings, [[e.db_id, e.question, e.query] for e in examples]])
         folder = folder or Path("runs", f"{settings['system']}-{mark}")
         threads = threads or (1 if is_local(lm) else HOSTED_THREADS)
         measure = partial(measure_answer, system, rule)

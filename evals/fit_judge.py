@@ -51,7 +51,7 @@ def candidates(
     assert case.task
     trial = Trial(case.database, case.settings, case.task)
     tried = trial.attempts(Attempt(sql, sql, "", logprob) for sql, logprob in dict(written).items())
-    wanted, ordered = run_whole(gold.database, gold.query).records, is_sorted(gold.query)
+    wanted, ordered = run_whole(gold.database, gold.query).records, is_sorted(gold)
     usable = [attempt for attempt in tried if attempt.problem in ("", NO_ROWS)]
     for attempt in usable:
         judge.score(attempt, case.task)

@@ -8,6 +8,7 @@ import dspy
 from sorgu.errors import InputError
 from sorgu.evals import metrics
 from sorgu.pipeline import TextToSQL
+from sorgu.retrievers.found import Found
 
 _SCORES = 30
 
@@ -42,7 +43,7 @@ def measure_answer(system: System, rule: str, gold: dspy.Example) -> dict[str, A
     cached = [call.get("prompt_tokens_details") or {} for call in calls]
     return {
         **_about(gold),
-        **(_retrieved(gold, answer) if "context" in answer else {}),
+        **(_retrieved(gold, answer.found) if "found" in answer else {}),
         **{name: answer.get(name) for name in ("english", "sql", "status", "reason", "confidence")},
         "attempts": [[a.written, a.logprob] for a in answer.get("attempts", [])],
         "ex": metrics.RULES[rule](gold, answer),
@@ -62,7 +63,7 @@ def _about(gold: dspy.Example) -> dict[str, Any]:
     return {name: gold[name] for name in names} | {"gold_tables": gold.tables}
 
 
-def _retrieved(gold: dspy.Example, found: Any) -> dict[str, Any]:
+def _retrieved(gold: dspy.Example, found: Found) -> dict[str, Any]:
     scores = [[each.table, round(each.score, 4), each.cluster] for each in found.scores[:_SCORES]]
     record = {name: metric(gold, found) for name, metric in metrics.RETRIEVAL.items()}
     return record | {"tables": found.tables, "scores": scores}

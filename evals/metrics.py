@@ -6,9 +6,9 @@ from typing import Any
 
 import dspy
 
-from sorgu.database import Result, guard
+from sorgu.database import Result
 from sorgu.errors import QueryError
-from sorgu.evals.datasets import run_whole, scoring_database
+from sorgu.evals.datasets import parse, run_whole, scoring_database
 from sorgu.retrievers.embedders import SentenceEmbedder
 from sorgu.retrievers.found import Found
 from sorgu.retrievers.text import fold
@@ -27,8 +27,8 @@ def predicted_rows(gold: dspy.Example, prediction: Any) -> Result | None:
     return None
 
 
-def is_sorted(sql: str) -> bool:
-    return bool(guard.parse(sql, "sqlite").args.get("order"))
+def is_sorted(gold: dspy.Example) -> bool:
+    return bool(parse(gold.database, gold.query).args.get("order"))
 
 
 def execution_accuracy(gold: dspy.Example, prediction: Any, trace: Any = None) -> float:
@@ -36,7 +36,7 @@ def execution_accuracy(gold: dspy.Example, prediction: Any, trace: Any = None) -
     if (found := predicted_rows(gold, prediction)) is None:
         return 0.0
     wanted = run_whole(gold.database, gold.query)
-    return float(same_rows(wanted.records, found.records, ordered=is_sorted(gold.query)))
+    return float(same_rows(wanted.records, found.records, ordered=is_sorted(gold)))
 
 
 def bird_accuracy(gold: dspy.Example, prediction: Any, trace: Any = None) -> float:
@@ -72,7 +72,7 @@ def values_found(gold: dspy.Example, found: Found) -> list[bool]:
 
     LIKE patterns are left out, since they are not cells.
     """
-    texts = usage(guard.parse(gold.query, "sqlite"), scoring_database(gold.database).schema).texts
+    texts = usage(parse(gold.database, gold.query), scoring_database(gold.database).schema).texts
     matches = {fold(value.value).strip() for value in found.values[:_MATCHES]}
     return [fold(text).strip() in matches for text in sorted(texts) if text and "%" not in text]
 
@@ -85,9 +85,7 @@ def sql_similarity(gold: dspy.Example, prediction: Any, trace: Any = None) -> fl
 def table_similarity(gold: dspy.Example, prediction: Any, trace: Any = None) -> float:
     """The cosine of the two queries' sorted table names."""
     try:
-        used = {
-            table.name for table in physical_tables(guard.parse(prediction.sql or "", "sqlite"))
-        }
+        used = {table.name for table in physical_tables(parse(gold.database, prediction.sql or ""))}
     except QueryError:
         return 0.0
     return _cosine(*(", ".join(sorted({*map(fold, names)})) for names in (gold.tables, used)))

@@ -83,7 +83,7 @@ def _difference(gold: dspy.Example, prediction: Any) -> str:
         return f"No query ran: {prediction.reason}"
     if len(found.columns) != len(wanted.columns):
         return f"The result has the columns {found.columns}; {wanted.columns} are expected."
-    if is_sorted(gold.query) and same_rows(wanted.records, found.records):
+    if is_sorted(gold) and same_rows(wanted.records, found.records):
         return "The rows are right, but in the wrong order."
     missing = (Counter(wanted.records) - Counter(found.records)).total()
     return (

@@ -1,14 +1,19 @@
 """What asking a question returns."""
 
-import math
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from html import escape
+from typing import TYPE_CHECKING, Any, Literal
 
 import dspy
 
 from sorgu.database import Result
 from sorgu.errors import QueryError
-from sorgu.retrievers.found import Found
+from sorgu.tabular import table_json
+
+if TYPE_CHECKING:
+    from sorgu.stages import Case
+
+DOUBTFUL = 0.5
 
 Status = Literal["answered", "empty", "declined", "failed"]
 
@@ -39,29 +44,22 @@ class Answer(dspy.Prediction):
     """A `dspy.Prediction` with the same fields whatever the outcome."""
 
     @classmethod
-    def of(
-        cls,
-        question: str,
-        english: str,
-        found: Found,
-        outcome: Outcome,
-        attempts: list[Attempt],
-        model: str,
-    ) -> "Answer":
+    def of(cls, case: "Case", outcome: Outcome, attempts: list[Attempt], model: str) -> "Answer":
         chosen, ran = outcome.chosen, outcome.status in ("answered", "empty")
         result = chosen.result if chosen and chosen.result and ran else Result([], [])
         return cls(
-            question=question,
-            english=english,
+            question=case.question,
+            english=case.english,
+            follows_up=case.follows_up,
             status=outcome.status,
             sql=chosen.sql if chosen and outcome.status != "declined" else None,
             rows=result.rows,
             truncated=result.truncated,
             confidence=chosen.confidence if chosen and ran else 0.0,
             reason=outcome.reason,
-            tables=found.tables,
-            context=found.context,
-            scores=found.scores,
+            tables=case.found.tables,
+            context=case.found.context,
+            found=case.found,
             attempts=[
                 Attempt(a.sql, a.written, a.problem, a.logprob)
                 for a in attempts
@@ -72,16 +70,25 @@ class Answer(dspy.Prediction):
 
     def to_json(self) -> dict[str, Any]:
         """The fields as plain JSON values."""
-        names = "question english status sql truncated confidence reason tables context model"
-        return {name: self[name] for name in names.split()} | {
-            "columns": list(self.rows.columns),
-            "rows": [list(map(plain, row)) for row in self.rows.itertuples(False, None)],
+        names = "question english follows_up status sql truncated confidence reason tables context"
+        return {
+            **{name: self[name] for name in (*names.split(), "model")},
+            **table_json(self.rows),
             "attempts": [{"sql": each.sql, "problem": each.problem} for each in self.attempts],
         }
 
+    def summary(self) -> str:
+        """The outcome, the confidence and the model, in a line."""
+        parts = [self.reason.rstrip(".")]
+        if self.status in ("declined", "failed"):
+            parts = [f"{self.status.capitalize()}: {parts[0]}"]
+        elif self.confidence is not None:
+            doubt = ", so check the query" * (self.confidence < DOUBTFUL)
+            parts.append(f"Confidence {self.confidence:.0%}{doubt}")
+        if self.truncated:
+            parts.append(f"The result was cut at {len(self.rows):,} rows")
+        return ". ".join([*filter(None, parts), f"Model: {self.model}"])
 
-def plain(cell: Any) -> Any:
-    """JSON has neither bytes nor infinity."""
-    if isinstance(cell, bytes):
-        return f"0x{cell.hex()}"
-    return str(cell) if isinstance(cell, float) and not math.isfinite(cell) else cell
+    def _repr_html_(self) -> str:
+        table = self.rows.to_html(index=False, max_rows=30) if self.status == "answered" else ""
+        return f"<pre>{escape(self.sql or '')}</pre>{table}<p>{escape(self.summary())}</p>"

@@ -11,6 +11,7 @@ from sorgu.errors import QueryError
 from sorgu.retrievers.keys import is_numeric
 from sorgu.retrievers.text import fold
 from sorgu.retrievers.values import squeeze
+from sorgu.sql import names
 from sorgu.sql.mend.joins import is_bare
 from sorgu.sql.usage import comparisons, resolve, text_of, usage
 from sorgu.task import Task
@@ -73,9 +74,7 @@ class Review:
         return [
             join.this.name
             for join in self.tree.find_all(exp.Join)
-            if isinstance(join.this, exp.Table)
-            and self._task.catalog.table(join.this.name)
-            and is_bare(join, self._task)
+            if names.stored(join.this, self._task.catalog) and is_bare(join, self._task)
         ]
 
     @cached_property
@@ -131,9 +130,9 @@ def explain(error: QueryError, task: Task) -> str:
     missing = re.fullmatch(r"no such (column|table): (?:.*\.)?(.*)", str(error))
     if not missing:
         return str(error)
-    names = {name: fold(name) for name in task.found.context}
+    known = {name: fold(name) for name in task.found.context}
     if missing[1] == "column":
-        tables = [task.catalog[name] for name in names]
-        names = {f"{t.name}.{c.name}": fold(c.name) for t in tables for c in t.columns}
-    near = process.extract(fold(missing[2]), names, scorer=fuzz.WRatio, limit=3, score_cutoff=60)
+        tables = [task.catalog[name] for name in known]
+        known = {f"{t.name}.{c.name}": fold(c.name) for t in tables for c in t.columns}
+    near = process.extract(fold(missing[2]), known, scorer=fuzz.WRatio, limit=3, score_cutoff=60)
     return f"{error}. The nearest: {', '.join(name for *_, name in near)}" if near else str(error)

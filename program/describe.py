@@ -1,34 +1,36 @@
 """Write tables down for a model, within a budget of tokens."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from sorgu.models.adapter import estimate_tokens
-from sorgu.retrievers.catalog import Table
-from sorgu.sql.names import identifier, literal
+from sorgu.retrievers.catalog import Catalog, Table
+from sorgu.sql.names import identifier, literal, table_identifier
 
 Writer = Callable[[Sequence[Table]], str]
 
 
-def as_definitions(tables: Sequence[Table]) -> str:
+def as_definitions(tables: Sequence[Table], catalog: Catalog, dialect: str) -> str:
     """The published form: CREATE statements, each followed by its sample rows."""
+
+    def names(own: Iterable[str]) -> str:
+        return ", ".join(identifier(name, dialect) for name in own)
+
     lines = []
     for table in tables:
         primary = [column.name for column in table.columns if column.primary]
         parts = [
-            f"{identifier(column.name)} {column.type}".strip() + remark(column.description)
+            f"{names([column.name])} {column.type}".strip() + remark(column.description)
             for column in table.columns
         ]
-        parts += [f"PRIMARY KEY ({_names(primary)})"] * bool(primary)
+        parts += [f"PRIMARY KEY ({names(primary)})"] * bool(primary)
         parts += [
-            f"FOREIGN KEY ({_names(key.columns)}) "
-            f"REFERENCES {identifier(key.target)} ({_names(key.target_columns)})"
+            f"FOREIGN KEY ({names(key.columns)}) REFERENCES "
+            f"{table_identifier(catalog[key.target], dialect)} ({names(key.target_columns)})"
             for key in table.keys
         ]
-        lines.append(
-            f"CREATE TABLE {identifier(table.name)} ({', '.join(parts)});"
-            + remark(table.description)
-        )
+        name = table_identifier(table, dialect)
+        lines.append(f"CREATE TABLE {name} ({', '.join(parts)});{remark(table.description)}")
         rows = [
             ", ".join(literal(row[c.name]) if c.name in row else "?" for c in table.columns)
             for row in table.samples
@@ -66,10 +68,6 @@ def narrow(table: Table, width: int, need: Mapping[tuple[str, str], float]) -> T
         columns=tuple(column for column in table.columns if column.name in kept),
         keys=tuple(key for key in table.keys if kept.issuperset(key.columns)),
     )
-
-
-def _names(names: Sequence[str]) -> str:
-    return ", ".join(map(identifier, names))
 
 
 def remark(description: str) -> str:

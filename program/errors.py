@@ -1,5 +1,8 @@
 """Everything that sorgu raises."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class SorguError(Exception):
     """The root of sorgu's errors. The message is one sentence that names the cause."""
@@ -17,6 +20,10 @@ class ModelError(SorguError):
     """The language model or the embedder cannot be loaded or reached."""
 
 
+class CancelledError(SorguError):
+    """The caller stopped the question."""
+
+
 class MissingExtraError(SorguError):
     """An optional part is not installed."""
 
@@ -30,6 +37,8 @@ class MissingExtraError(SorguError):
 class QueryError(SorguError):
     """A query did not run."""
 
+    final = False  # whether it would be wrong to mend or repair the query
+
     def __init__(self, message: str, sql: str) -> None:
         super().__init__(message)
         self.sql = sql
@@ -38,6 +47,23 @@ class QueryError(SorguError):
 class RefusedError(QueryError):
     """The guard refused a query: it is not one read-only statement over visible data."""
 
+    final = True
+
+
+class UnknownFunctionError(RefusedError):
+    """A query calls a function that may do anything. Another query may manage without it."""
+
+    final = False
+
 
 class LimitError(QueryError):
     """A query went past a limit on time or size."""
+
+
+@contextmanager
+def needs_extra(extra: str, feature: str) -> Iterator[None]:
+    """Wrap the import of an optional part."""
+    try:
+        yield
+    except ModuleNotFoundError:
+        raise MissingExtraError(extra, feature) from None

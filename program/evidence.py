@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from sorgu.describe import remark
 from sorgu.retrievers.catalog import Column, Table
 from sorgu.retrievers.keys import is_identifier
-from sorgu.sql.names import identifier, literal
+from sorgu.sql.names import identifier, literal, table_identifier
 from sorgu.task import Task
 
 _UNLIKELY = 0.15  # such a table shows only its keys and the columns that may be wanted
@@ -34,16 +35,18 @@ _SPELT = {
 }
 
 
-def as_outline(tables: Sequence[Table], task: Task) -> str:
+def as_outline(tables: Sequence[Table], task: Task, dialect: str) -> str:
     """A line for each table, then the joins. A wanted column shows how its cells look."""
     names = {table.name for table in tables}
     lines, joins = [], []
     for table in tables:
-        columns = [_column(task, table, column) for column in table.columns]
-        lines.append(f"{identifier(table.name)}({', '.join(columns)}){remark(table.description)}")
+        columns = [_column(task, table, column, dialect) for column in table.columns]
+        name = table_identifier(table, dialect)
+        lines.append(f"{name}({', '.join(columns)}){remark(table.description)}")
         joins += [
             " AND ".join(
-                f"{_qualified(key.table, own)} = {_qualified(key.target, other)}"
+                f"{_qualified(table, own, dialect)} = "
+                f"{_qualified(task.catalog[key.target], other, dialect)}"
                 for own, other in key.pairs
             )
             for key in table.keys
@@ -70,15 +73,15 @@ def likely_parts(tables: Sequence[Table], task: Task) -> list[Table]:
     return kept
 
 
-def linked(task: Task) -> list[str]:
+def linked(task: Task, dialect: str) -> list[str]:
     """The values, numbers, columns and operations that the query will likely hold."""
-    links = task.links
+    links, spelt = task.links, partial(_name, task, dialect)
     values: dict[str, list[str]] = {}
     for value in task.values(0.2)[:4]:
-        values.setdefault(_name(task, value.table, value.column), []).append(literal(value.value))
+        values.setdefault(spelt(value.table, value.column), []).append(literal(value.value))
     ranked = sorted(links.columns, key=lambda pair: -links.selected[pair] - links.columns[pair])[:6]
-    shown = [_name(task, *pair) for pair in ranked if links.selected[pair] > 0.35]
-    used = [_name(task, *pair) for pair in ranked if links.columns[pair] > 0.3]
+    shown = [spelt(*pair) for pair in ranked if links.selected[pair] > 0.35]
+    used = [spelt(*pair) for pair in ranked if links.columns[pair] > 0.3]
     used = [name for name in used if name not in shown and name not in values]
     used += [f"{name} = {' or '.join(cells)}" for name, cells in values.items()]
     used += [word for name, word in _SPELT.items() if links.operations[name] > 0.4]
@@ -90,8 +93,8 @@ def linked(task: Task) -> list[str]:
     return lines + [f"Likely {'; '.join(parts)}"] * bool(parts)
 
 
-def _column(task: Task, table: Table, column: Column) -> str:
-    text = identifier(column.name)
+def _column(task: Task, table: Table, column: Column, dialect: str) -> str:
+    text = identifier(column.name, dialect)
     cell = next((row[column.name] for row in table.samples if row.get(column.name)), None)
     wanted = task.links.columns.get((table.name, column.name), 0) > 0.3
     # Dates and codes are written in many ways; names and numbers need no example.
@@ -101,10 +104,11 @@ def _column(task: Task, table: Table, column: Column) -> str:
     return text + remark(column.description)
 
 
-def _name(task: Task, table: str, column: str) -> str:
-    shared = sum(bool(task.catalog[name].column(column)) for name in task.found.tables) > 1
-    return _qualified(table, column) if shared else identifier(column)
+def _name(task: Task, dialect: str, table: str, column: str) -> str:
+    if sum(bool(task.catalog[name].column(column)) for name in task.found.tables) > 1:
+        return _qualified(task.catalog[table], column, dialect)
+    return identifier(column, dialect)
 
 
-def _qualified(table: str, column: str) -> str:
-    return f"{identifier(table)}.{identifier(column)}"
+def _qualified(table: Table, column: str, dialect: str) -> str:
+    return f"{identifier(table.local, dialect)}.{identifier(column, dialect)}"

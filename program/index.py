@@ -3,8 +3,7 @@
 import json
 import os
 import threading
-from collections.abc import Hashable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -14,19 +13,19 @@ from cachetools import LRUCache
 
 from sorgu.database import Database, Source
 from sorgu.database.database import as_names
-from sorgu.errors import InputError, ModelError
+from sorgu.errors import InputError
 from sorgu.glossary import Glossary
 from sorgu.paths import DATA, cache_folder
 from sorgu.retrievers.catalog import Catalog
 from sorgu.retrievers.clusters import ClusterRetriever
-from sorgu.retrievers.embedders import DEFAULT_EMBEDDER, Embedder, EmbedderError, SentenceEmbedder
+from sorgu.retrievers.embedders import Embedder
 from sorgu.retrievers.keys import with_inferred_keys
 from sorgu.retrievers.linker import Linker
-from sorgu.retrievers.reading import Reader
 from sorgu.retrievers.shared import Shared
-from sorgu.retrievers.stores import STORES, StoreFactory
+from sorgu.retrievers.stores import StoreFactory
 from sorgu.retrievers.vectors import VectorCache
 from sorgu.retrievers.weights import Weights
+from sorgu.services import choose_reader, choose_store, service_errors
 from sorgu.settings import Settings
 from sorgu.textfile import read_text
 
@@ -55,14 +54,10 @@ class Indexes(Shared):
         glossary: Glossary,
         weights: Weights,
     ) -> None:
-        embedder = embedder or DEFAULT_EMBEDDER
-        self.embedder = SentenceEmbedder(embedder) if isinstance(embedder, str) else embedder
-        if isinstance(store, str) and store not in STORES:
-            raise InputError(f"There is no store {store!r}: choose from {', '.join(STORES)}.")
-        self._store = store if callable(store) else STORES[store or "faiss"]
+        self.reader, self._store = choose_reader(embedder), choose_store(store)
+        self.embedder = self.reader.embedder
         self.glossary, self._weights = glossary, weights
         self._exclude = as_names(exclude)
-        self.reader = _reader(embedder) if isinstance(embedder, str) else Reader(embedder)
         self._databases: LRUCache[Hashable, Database] = LRUCache(_OPEN_DATABASES)
         self._indexes: LRUCache[Hashable, Index] = LRUCache(_OPEN_DATABASES)
         self._lock = threading.RLock()
@@ -88,7 +83,7 @@ class Indexes(Shared):
     def open(self, source: "AnyDatabase | None", settings: Settings) -> Index:
         database = self.database(source)
         key = database, settings.link_words, settings.sample_rows
-        with self._lock, embedder_errors():
+        with self._lock, service_errors():
             stamp, index = database.stamp(), self._indexes.get(key)
             if not index or index.stamp != stamp:
                 index = self._indexes[key] = Index(database, self._build(database, settings), stamp)
@@ -106,12 +101,6 @@ class Indexes(Shared):
         return Linker(
             catalog, self.reader, vectors, self._store, database.find_values, self._weights
         )
-
-
-@cache
-def _reader(embedder: str) -> Reader:
-    """Programs that name the same embedder share its word vectors."""
-    return Reader(SentenceEmbedder(embedder))
 
 
 def load_weights(path: str | os.PathLike[str] | None) -> Weights:
@@ -133,11 +122,3 @@ def load_weights(path: str | os.PathLike[str] | None) -> Weights:
 def _shipped_weights() -> Weights:
     links, judge = (json.loads((DATA / n).read_bytes()) for n in ("weights.json", "judge.json"))
     return links["weights"] | judge["weights"]
-
-
-@contextmanager
-def embedder_errors() -> Iterator[None]:
-    try:
-        yield
-    except EmbedderError as error:
-        raise ModelError(str(error)) from None

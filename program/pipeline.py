@@ -18,6 +18,7 @@ from sorgu.memory import Memory
 from sorgu.models.adapter import CompactAdapter
 from sorgu.models.choose import ModelChoice, is_local, load_lm
 from sorgu.paths import DATA
+from sorgu.progress import reached
 from sorgu.retrievers.embedders import Embedder
 from sorgu.retrievers.found import Found
 from sorgu.retrievers.stores import StoreFactory
@@ -72,20 +73,21 @@ class TextToSQL(dspy.Module):
         hint: str | None = "",
         history: History = None,
     ) -> Answer:
+        reached("retrieve")
         case = self.case(question, database, hint, history)
         lm = self.generate.lm or self.model.lm()
         local, attempts = is_local(lm), []
         outcome = stages.recall(case) or decline.before_asking(case.task, local)
         if not outcome:
             case = self.translated(case)
-            with dspy.context(lm=lm, adapter=CompactAdapter()):
+            with dspy.context(lm=lm, adapter=CompactAdapter(prompt.dialect(case, lm))):
                 tables = stages.link(case, self.link, lm)
                 inputs = prompt.inputs(case, tables, lm)
                 trial = Trial(case.database, self.settings, case.task)
                 solver = Solver(self.generate, self.repair, inputs, trial, local)
                 outcome, attempts = solver.solve(), solver.attempts
             outcome = decline.after_asking(case.task, outcome, local)
-        return Answer.of(case.question, case.english, case.found, outcome, attempts, lm.model)
+        return Answer.of(case, outcome, attempts, lm.model)
 
     async def aforward(self, *arguments: Any, **options: Any) -> Answer:
         return await asyncio.to_thread(self, *arguments, **options)

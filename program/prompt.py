@@ -13,46 +13,50 @@ from sorgu.retrievers.catalog import Table
 from sorgu.retrievers.examples import by_shape
 from sorgu.retrievers.language import language
 from sorgu.stages import Case
-from sorgu.task import Task
 
 _SCHEMA_SHARE = 0.4  # of the model's window
+
+
+def _in_shorthand(case: Case, lm: dspy.BaseLM) -> bool:
+    return bool(case.task and is_local(lm) and case.settings.mend)
+
+
+def dialect(case: Case, lm: dspy.BaseLM) -> str:
+    """The one in which the model reads and writes."""
+    return shorthand.DIALECT if _in_shorthand(case, lm) else case.database.dialect
 
 
 def inputs(
     case: Case, tables: Sequence[Table], lm: dspy.BaseLM, without: str = ""
 ) -> dict[str, str]:
     """`without` is a query that may not serve as an example, because it is the answer."""
-    task, local = case.task, is_local(lm)
-    gloss = task.links.gloss if task and local and language(case.question) != "en" else ""
+    task, foreign = case.task, language(case.question) != "en"
+    gloss = task.links.gloss if task and is_local(lm) and foreign else ""
     english = case.english or (gloss if case.settings.evidence else "")
-    text = _tables(tables, task, lm)
+    text = _tables(case, tables, lm)
     return {
-        "tables": shorthand.tables(text) if task and local and case.settings.mend else text,
-        # A small model takes an unrelated earlier query for the answer.
-        "notes": _notes(case, case.context if local else [*case.unrelated, *case.context], without),
+        "tables": shorthand.tables(text) if _in_shorthand(case, lm) else text,
+        "notes": _notes(case, lm, without),
         "question": f"{case.question} | {english}" if english else case.question,
     }
 
 
-def _tables(tables: Sequence[Table], task: Task | None, lm: dspy.BaseLM) -> str:
-    budget = int(window(lm) * _SCHEMA_SHARE)
+def _tables(case: Case, tables: Sequence[Table], lm: dspy.BaseLM) -> str:
+    budget, task = int(window(lm) * _SCHEMA_SHARE), case.task
+    define = partial(as_definitions, catalog=case.index.catalog, dialect=dialect(case, lm))
     if not task:
-        return fit(tables, as_definitions, budget, {})
+        return fit(tables, define, budget, {})
     need = dict(task.links.columns)
     for key in (key for table in tables for key in table.keys):
         need |= {(key.table, name): 1.0 for name in key.columns}
         need |= {(key.target, name): 1.0 for name in key.target_columns}
     if is_local(lm):  # its guide still knows the rest
-        return fit(
-            evidence.likely_parts(tables, task),
-            partial(evidence.as_outline, task=task),
-            budget,
-            need,
-        )
-    return fit(tables, as_definitions, budget, need)
+        outline = partial(evidence.as_outline, task=task, dialect=dialect(case, lm))
+        return fit(evidence.likely_parts(tables, task), outline, budget, need)
+    return fit(tables, define, budget, need)
 
 
-def _notes(case: Case, context: Sequence[str], without: str) -> str:
+def _notes(case: Case, lm: dspy.BaseLM, without: str) -> str:
     lines, task, settings = [], case.task, case.settings
     if task:
         own = case.similar_examples()
@@ -60,9 +64,11 @@ def _notes(case: Case, context: Sequence[str], without: str) -> str:
         similar = own or by_shape(others, task.links.operations, settings.examples)
         label = "Answered before" if own else "Similar, in another database"
         lines += [f"{label}: {solved.question} {solved.sql}" for solved in similar]
-    lines += context
+    # A small model takes an unrelated earlier query for the answer.
+    lines += case.context if is_local(lm) else [*case.unrelated, *case.context]
     if task and settings.evidence:
-        lines += evidence.linked(task)
+        lines += evidence.linked(task, dialect(case, lm))
     if task and task.links.asks_about_schema:
-        lines.append(f"The whole database has {task.table_count} tables, listed in sqlite_master")
+        listed = ", listed in sqlite_master" * (case.database.dialect == "sqlite")
+        lines.append(f"The whole database has {task.table_count} tables{listed}")
     return "\n".join(lines)

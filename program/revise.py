@@ -108,7 +108,7 @@ class _Reviser:
 
     def _node(self, pair: Pair, select: exp.Select) -> exp.Column:
         table = self._task.catalog[pair[0]]
-        alias = add_table(select, table, self._task) or table.name
+        alias = add_table(select, table, self._task) or table.local
         several = len(stored_sources(select, self._task)) > 1
         return exp.column(identifier_node(pair[1]), identifier_node(alias) if several else None)
 

@@ -1,13 +1,21 @@
-"""SQL without join conditions, for the embedded model.
+"""The SQL that the embedded model writes: SQLite's, without join conditions.
 
 Joins are half of a query's tokens and many of a small model's faults, and the key graph knows
-them. So the model sees demos without them, and mending writes them in.
+them. So the model sees demos without them, and mending writes them in. One dialect keeps one
+cached prefix, and its queries are translated for the database.
 """
 
 import re
+from contextlib import suppress
 from functools import lru_cache
 
 import dspy
+from sqlglot import exp
+
+from sorgu.database import guard
+from sorgu.errors import QueryError
+
+DIALECT = "sqlite"
 
 
 def tables(text: str) -> str:
@@ -18,6 +26,16 @@ def demo(example: dspy.Example) -> dspy.Example:
     if not example.get("tables") or not example.get("sql"):
         return example
     return example.copy(tables=tables(example["tables"]), sql=_shorten(example["sql"]))
+
+
+def translate(sql: str, dialect: str) -> str:
+    if dialect != DIALECT:
+        with suppress(QueryError):
+            tree = guard.parse(sql, DIALECT)
+            for like in list(tree.find_all(exp.Like)) if dialect != "mysql" else ():
+                like.replace(exp.ILike(**like.args))  # SQLite's and MySQL's ignore case
+            return tree.sql(dialect)
+    return sql
 
 
 @lru_cache(maxsize=256)

@@ -10,10 +10,11 @@ from sorgu import shorthand
 from sorgu.answer import Attempt, Outcome
 from sorgu.checks import review
 from sorgu.errors import RefusedError
+from sorgu.progress import reached
 from sorgu.steering import plan
 from sorgu.trial import CUT_OFF, NO_ROWS, Trial
 
-DOUBTFUL = 0.3  # below this confidence, a model without beams is asked again
+_ASK_AGAIN = 0.3  # below this confidence, a model without beams is asked again
 OFF_TOPIC = "The database does not seem to hold what the question asks about."
 _CANNOT = re.compile(r"\W*NONE\b")
 _SHOWN_LENGTH = 500
@@ -35,7 +36,7 @@ class Solver:
         for _ in range(self.trial.settings.repairs + 1):
             tried = self._repair() if self._faulty else self._generate()
             self.attempts += tried
-            if isinstance(tried[0].error, RefusedError):
+            if tried[0].error and tried[0].error.final:
                 return Outcome("declined", tried[0].problem)
             if task and _CANNOT.match(tried[0].written):
                 return Outcome("declined", OFF_TOPIC)
@@ -52,22 +53,28 @@ class Solver:
                 break  # two searches have tried more queries than four single replies would
         if empty := [attempt for attempt in self._faulty if attempt.problem == NO_ROWS]:
             return Outcome("empty", NO_ROWS, empty[0])
-        if task and task.links.on_topic < 0.3 and self._faulty[-1].problem.startswith("no such"):
+        last = self._faulty[-1]
+        refused = isinstance(last.error, RefusedError)
+        if task and task.links.on_topic < 0.3 and last.problem.startswith("no such"):
             return Outcome("declined", OFF_TOPIC)
-        return Outcome("failed", self._faulty[-1].problem, self._faulty[-1])
+        return Outcome("declined" if refused else "failed", last.problem, last)
 
     @property
     def _searches(self) -> bool:
         return self.local and self.trial.task is not None
 
+    @property
+    def _in_shorthand(self) -> bool:
+        return self._searches and self.trial.settings.mend
+
     def _generate(self) -> list[Attempt]:
         settings, demos = self.trial.settings, self.generate.demos
-        if self._searches and settings.mend:
+        if self._in_shorthand:
             demos = [shorthand.demo(demo) for demo in demos]
         tried = self._ask(self.generate, {}, demos=demos)
         if self._searches or not self.trial.task or tried[0].problem:
             return tried
-        if (self.trial.best(tried).confidence or 0) < DOUBTFUL:
+        if (self.trial.best(tried).confidence or 0) < _ASK_AGAIN:
             with dspy.context(trace=None):  # optimisers take only the first reply for a demo
                 for _ in range(min(settings.candidates - 1, _MORE_REPLIES)):
                     tried += self._ask(self.generate, {"temperature": 0.7, "cache": False})
@@ -84,8 +91,10 @@ class Solver:
     def _ask(self, predictor: dspy.Predict, config: dict[str, Any], **more: Any) -> list[Attempt]:
         if self.local and self.trial.task:
             config["guide"] = plan(self.trial.task, self.trial.settings)
+        reached("repair" if self._faulty else "generate")
         replies = predictor(**self.inputs, **more, config=config).completions
-        return self.trial.attempts(
-            Attempt(reply.sql, reply.sql, "" if reply.complete else CUT_OFF, reply.logprob)
-            for reply in replies
-        )
+        reached("run")
+        written = [Attempt(r.sql, r.sql, "" if r.complete else CUT_OFF, r.logprob) for r in replies]
+        for attempt in written if self._in_shorthand else ():
+            attempt.sql = shorthand.translate(attempt.sql, self.trial.database.dialect)
+        return self.trial.attempts(written)

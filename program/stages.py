@@ -13,15 +13,17 @@ from sorgu.database import Database
 from sorgu.describe import fit, narrow
 from sorgu.errors import QueryError
 from sorgu.glossary import Glossary
-from sorgu.index import Index, embedder_errors
+from sorgu.index import Index
 from sorgu.memory import Memory, wording
 from sorgu.models.choose import window
+from sorgu.progress import reached
 from sorgu.retrievers.catalog import Table
 from sorgu.retrievers.examples import Solved, by_subject
 from sorgu.retrievers.found import Found
 from sorgu.retrievers.language import language
 from sorgu.retrievers.linker import Linker
 from sorgu.retrievers.text import fold
+from sorgu.services import service_errors
 from sorgu.settings import Settings
 from sorgu.task import History, Task, turns
 
@@ -49,10 +51,12 @@ class Case:
     @cached_property
     def found(self) -> Found:
         settings = self.settings
-        with embedder_errors():
-            return self.index.retriever.retrieve(
+        with service_errors():
+            found = self.index.retriever.retrieve(
                 self.searched, self.english, settings.threshold, settings.top_k
             )
+        keys = [key for name in found.context for key in self.index.catalog[name].keys]
+        return replace(found, joins=[key for key in keys if key.target in found.context])
 
     @cached_property
     def task(self) -> Task | None:
@@ -71,7 +75,8 @@ class Case:
         if not self.task:
             return []
         linker = self.task.linker
-        near = by_subject(self.remembered, self.question, linker.reader.embedder, linker.cache, 2)
+        with service_errors():
+            near = by_subject(self.remembered, self.question, linker.cache, 2)
         return [solved for solved in near if not self.database.fault(solved.sql)]
 
 
@@ -106,6 +111,7 @@ def translate(case: Case, predictor: dspy.Predict) -> Case:
     if not case.settings.translate or language(case.question) == "en":
         return case
     task = case.task
+    reached("translate")
     reply = predictor(question=case.question, words=task.links.gloss if task else "")
     english = reply.english[: 2 * len(case.question) + 40]
     if task:

@@ -35,7 +35,9 @@ def plan(task: Task, settings: Settings) -> dict[str, Any]:
         shown[fold(pair[1])] += links.selected[pair]
         elsewhere[fold(pair[1])] += max(chance - 0.8 * links.selected[pair], 0.2 * chance)
     for score in task.found.scores:
-        name = fold(score.table)
+        table = task.catalog[score.table]
+        name = fold(table.local)
+        elsewhere |= {fold(table.schema): 0.5} if table.qualified else {}
         # No bonus for a table: mending joins the ones that the columns need.
         elsewhere[name] = max(elsewhere[name], min(score.score, 0.5))
         if name in shown:  # a column of the same name cannot be told from the table here

@@ -16,6 +16,7 @@ class Column:
     values: tuple[str, ...] = field(default=(), repr=False)  # distinct short texts
     partial: bool = False  # the column holds more texts than `values`
     synonyms: tuple[str, ...] = ()
+    indexed: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,13 @@ class Table:
     description: str = ""
     samples: tuple[dict[str, object], ...] = field(default=(), repr=False)  # no secret columns
     synonyms: tuple[str, ...] = ()
+    schema: str = ""
+    qualified: bool = False  # outside the default schema, `name` is `schema.table`
+
+    @property
+    def local(self) -> str:
+        """The name within its schema."""
+        return self.name.removeprefix(f"{self.schema}.") if self.qualified else self.name
 
     def column(self, name: str) -> Column | None:
         """The column of that name, else the one that differs only in case or accents."""
@@ -65,8 +73,10 @@ class Table:
 class Catalog:
     tables: tuple[Table, ...]
 
-    def table(self, name: str) -> Table | None:
+    def table(self, name: str, schema: str = "") -> Table | None:
         """The table of that name, else the one that differs only in case or accents."""
+        if schema:
+            return self._placed.get((schema, name)) or self._placed.get((fold(schema), fold(name)))
         return self._tables.get(name) or self._tables.get(fold(name))
 
     def __getitem__(self, name: str) -> Table:
@@ -75,3 +85,8 @@ class Catalog:
     @cached_property
     def _tables(self) -> dict[str, Table]:
         return {fold(t.name): t for t in self.tables} | {t.name: t for t in self.tables}
+
+    @cached_property
+    def _placed(self) -> dict[tuple[str, str], Table]:
+        folded = {(fold(t.schema), fold(t.local)): t for t in self.tables}
+        return folded | {(t.schema, t.local): t for t in self.tables}

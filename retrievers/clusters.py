@@ -17,7 +17,8 @@ class ClusterRetriever:
         self.catalog = catalog
         self._embedder = embedder
         documents = [_document(table) for table in catalog.tables]
-        self._store = store(cache.embed("tables", documents, "document"))
+        vectors = cache.embed("tables", documents, "document")
+        self._store = store(cache.space("tables", documents, vectors))
 
     def retrieve(self, question: str, english: str, threshold: float, top_k: int | None) -> Found:
         query = f"{question} | {english}" if english else question

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal, Protocol
 
 import numpy as np
 
+from sorgu.retrievers.errors import ServiceError
 from sorgu.retrievers.shared import Shared
 
 if TYPE_CHECKING:
@@ -14,11 +15,14 @@ if TYPE_CHECKING:
 
 DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
+# The instructions that these E5 models were trained with.
+_E5_TASKS = {
+    "turkish": "Given a Turkish search query, retrieve relevant passages written in Turkish "
+    "that best answer the query",
+    "instruct": "Given a web search query, retrieve relevant passages that answer the query",
+}
+
 Role = Literal["query", "document"]
-
-
-class EmbedderError(Exception):
-    """The embedder cannot be loaded."""
 
 
 class Embedder(Protocol):
@@ -36,8 +40,7 @@ class SentenceEmbedder(Shared):
     """
 
     def __init__(self, model: str = DEFAULT_EMBEDDER, prefixes: tuple[str, str] | None = None):
-        if not prefixes and "e5" in model.lower().rsplit("/")[-1].split("-"):
-            prefixes = ("query: ", "passage: ")
+        prefixes = prefixes or _card_prefixes(model)
         self.model = model
         self.name = model + (repr(prefixes) if prefixes else "")
         self._prompts = dict(zip(("query", "document"), prefixes, strict=True)) if prefixes else {}
@@ -69,6 +72,15 @@ class SentenceEmbedder(Shared):
         return unit(np.array([*inside, np.ones(len(vectors))], dtype=np.float32) @ vectors)
 
 
+def _card_prefixes(model: str) -> tuple[str, str] | None:
+    words = set(model.lower().rsplit("/")[-1].split("-"))
+    if "e5" not in words:
+        return None
+    if tasks := [task for word, task in _E5_TASKS.items() if word in words]:
+        return f"Instruct: {tasks[0]}\nQuery: ", ""
+    return "query: ", "passage: "
+
+
 def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
 
@@ -96,7 +108,7 @@ def _load(name: str) -> "SentenceTransformer":
     try:
         return SentenceTransformer(name, local_files_only=cached)
     except (OSError, ValueError) as error:
-        raise EmbedderError(
+        raise ServiceError(
             f"The embedder {name} is not on this machine and could not be downloaded."
         ) from error
     finally:

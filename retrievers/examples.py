@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sorgu.retrievers.embedders import Embedder
 from sorgu.retrievers.vectors import VectorCache
 
 _SAME_SUBJECT = 0.6
@@ -30,11 +29,11 @@ def by_shape(bank: Sequence[Solved], expected: Mapping[str, float], count: int) 
 
 
 def by_subject(
-    own: Sequence[Solved], question: str, embedder: Embedder, cache: VectorCache, count: int
+    own: Sequence[Solved], question: str, cache: VectorCache, count: int
 ) -> list[Solved]:
     """A user's examples that are about the same thing, best last. Here the schema words count."""
     if not own:
         return []
     vectors = cache.embed("examples", [solved.question for solved in own], "query")
-    cosines = vectors @ embedder.embed([question], "query")[0]
+    cosines = vectors @ cache.embedder.embed([question], "query")[0]
     return [own[at] for at in np.argsort(cosines)[-count:] if cosines[at] >= _SAME_SUBJECT]

@@ -1,6 +1,12 @@
 """What retrieval returns."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from sorgu.retrievers.catalog import Key
+
+_LISTED = 30
+_PLAUSIBLE = 0.05
 
 
 @dataclass(frozen=True)
@@ -43,3 +49,17 @@ class Found:
     scores: list[TableScore]  # the candidates, best first
     values: list[Value] = field(default_factory=list)  # best first
     links: Links | None = field(default=None, repr=False)  # the presets have none
+    joins: list[Key] = field(default_factory=list)  # among the tables of `context`
+
+    def to_json(self) -> dict[str, Any]:
+        """What explains the choice to a reader."""
+        return {
+            "tables": self.tables,
+            "context": self.context,
+            "scores": [asdict(score) for score in self.scores[:_LISTED]],
+            "joins": [
+                " AND ".join(f"{key.table}.{a} = {key.target}.{b}" for a, b in key.pairs)
+                for key in self.joins
+            ],
+            "values": [asdict(value) for value in self.values if value.score >= _PLAUSIBLE],
+        }

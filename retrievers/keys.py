@@ -1,5 +1,6 @@
 """Which tables join: declared keys, inferred ones, and the paths along them."""
 
+import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
@@ -11,6 +12,7 @@ from sorgu.retrievers.text import fold, local_name, name_words
 Containment = Callable[[str, str, str, str], float | None]
 
 _ID_WORDS = {"id", "no", "num", "number", "code", "key", "kod", "kodu", "nr"}
+_NUMERIC = re.compile(r"(?i)(?!enum|interval|point|struct|map|.*\]$).*(int|num|dec|real|flo|dou)")
 _STEPS = 4
 _RIVALS = 4  # a name that fits more tables than this says nothing
 
@@ -128,4 +130,4 @@ def _squeezed(name: str) -> str:
 
 
 def is_numeric(column: Column) -> bool:
-    return any(mark in column.type.upper() for mark in ("INT", "NUM", "DEC", "REAL", "FLO", "DOU"))
+    return bool(_NUMERIC.match(column.type))

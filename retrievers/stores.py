@@ -1,32 +1,44 @@
 """Nearest-neighbour search by cosine."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Protocol
 
 import faiss
 import numpy as np
 
 
+@dataclass(frozen=True)
+class Space:
+    """Unit vectors to search. By `name` and `keys`, a store can tell which it already has."""
+
+    name: str
+    keys: Sequence[str]  # a hash of each vector's text
+    vectors: np.ndarray
+
+
 class Store(Protocol):
     def search(self, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """The cosines and row numbers of each query's `count` nearest vectors, best first."""
+        """The cosines and row numbers of each query's `count` nearest vectors, best first.
+
+        The row number -1 pads a short result.
+        """
 
 
-StoreFactory = Callable[[np.ndarray], Store]
+StoreFactory = Callable[[Space], Store]
 
 
 class FaissStore:
     """Exact search. The vectors have unit length, so their inner product is their cosine."""
 
-    def __init__(self, vectors: np.ndarray) -> None:
-        self._index = self._new_index(vectors.shape[1])
-        self._index.add(vectors)
+    def __init__(self, space: Space) -> None:
+        self._index = self._new_index(space.vectors.shape[1])
+        self._index.add(space.vectors)
 
     def _new_index(self, size: int) -> faiss.Index:
         return faiss.IndexFlatIP(size)
 
     def search(self, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-        # FAISS pads with -1 when asked for more than it holds.
         return self._index.search(queries, min(count, self._index.ntotal))
 
 

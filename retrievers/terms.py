@@ -54,7 +54,8 @@ class Terms:
         self.vectors = reader.centre(cache.embed("terms", self.texts, "query"))
         outlines = [_outline(table) for table in catalog.tables]
         self.outlines = reader.centre(cache.embed("outlines", outlines, "query"))
-        self._store, self._outline_store = store(self.vectors), store(self.outlines)
+        self._store = store(cache.space("terms", self.texts, self.vectors))
+        self._outline_store = store(cache.space("outlines", outlines, self.outlines))
         self._holders = self._index_holders()
 
     def labels(self, tables: Sequence[int]) -> Labels:

@@ -82,8 +82,8 @@ class ValueIndex:
                 if len(column.values) <= 3 and codes.keys() <= set(map(squeeze, column.values)):
                     meanings |= codes
         self._embedded = list(meanings)
-        vectors = reader.centre(cache.embed("values", list(meanings.values()), "query"))
-        self._store = store(vectors) if meanings else None
+        vectors = reader.centre(cache.embed("values", texts := list(meanings.values()), "query"))
+        self._store = store(cache.space("values", texts, vectors)) if texts else None
 
     def stored(self, text: str) -> list[Cell]:
         """Every cell that is `text` under some spelling."""

@@ -11,6 +11,7 @@ import numpy as np
 
 from sorgu.retrievers.embedders import Embedder, Role
 from sorgu.retrievers.files import write_atomically
+from sorgu.retrievers.stores import Space
 
 log = logging.getLogger("sorgu")
 
@@ -19,7 +20,7 @@ class VectorCache:
     """Vectors by the hash of their text: a changed table misses, and no cell is stored as text."""
 
     def __init__(self, embedder: Embedder, folder: Path, owner: str) -> None:
-        self._embedder = embedder
+        self.embedder = embedder
         self._folder = folder
         self._owner = owner
 
@@ -27,13 +28,12 @@ class VectorCache:
         """Embed `texts`. The file for `part` is left holding exactly their vectors."""
         if not texts:
             return np.empty((0, 0), dtype=np.float32)
-        name = _digest(f"{self._owner}\0{self._embedder.name}\0{part}\0{role}")
-        path = self._folder / f"{name}.npz"
+        path = self._folder / f"{self._name(part)}.npz"
         keys = [_digest(text) for text in texts]
         known = _read(path)
         missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in known}
         if missing:
-            vectors = self._embedder.embed(list(missing.values()), role)
+            vectors = self.embedder.embed(list(missing.values()), role)
             known.update(zip(missing, vectors, strict=True))
         matrix = np.stack([known[key] for key in keys])
         if missing or len(known) > len(set(keys)):
@@ -44,6 +44,13 @@ class VectorCache:
             except OSError as error:
                 log.warning("The index could not be cached in %s: %s", self._folder, error.strerror)
         return matrix
+
+    def space(self, part: str, texts: Sequence[str], vectors: np.ndarray) -> Space:
+        """What a store needs to keep the vectors of `texts` apart from anyone else's."""
+        return Space(self._name(part), [_digest(text) for text in texts], vectors)
+
+    def _name(self, part: str) -> str:
+        return _digest(f"{self._owner}\0{self.embedder.name}\0{part}")
 
 
 def _digest(text: str) -> str:

@@ -4,7 +4,7 @@ from importlib import import_module
 
 import dspy
 
-from sorgu.errors import InputError, MissingExtraError
+from sorgu.errors import InputError, needs_extra
 from sorgu.evals.peers.base import Peer
 
 PEERS = {"llamaindex": "LlamaIndex", "vanna": "Vanna"}
@@ -13,8 +13,6 @@ PEERS = {"llamaindex": "LlamaIndex", "vanna": "Vanna"}
 def peer(name: str, lm: dspy.BaseLM, max_tokens: int | None = None) -> Peer:
     if name not in PEERS:
         raise InputError(f"There is no peer named {name!r}: choose from {', '.join(PEERS)}.")
-    try:
+    with needs_extra("peers", PEERS[name]):
         module = import_module(f"{__name__}.{name}")
-    except ModuleNotFoundError:
-        raise MissingExtraError("peers", PEERS[name]) from None
     return getattr(module, PEERS[name])(lm, max_tokens)

@@ -9,6 +9,8 @@ from dspy.adapters.base import Prompt
 from dspy.clients.requests import build_request
 from dspy.lm15 import Message
 
+from sorgu.errors import InputError
+from sorgu.evals.datasets import scoring_database
 from sorgu.models.choose import load_lm, model_errors
 
 
@@ -24,6 +26,8 @@ class Peer(ABC):
         """Return the peer's own function from a question to SQL."""
 
     def prepare(self, database: str) -> None:
+        if scoring_database(database).dialect != "sqlite" or "://" in database:
+            raise InputError("The peers are set up for SQLite files alone.")
         with self._lock:
             load_lm(self._lm)
             if database not in self._writers:

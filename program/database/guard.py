@@ -43,9 +43,15 @@ def parse(sql: str, dialect: str) -> exp.Query:
         raise RefusedError(_WRITE, sql)
     if len(statements) != 1 or not isinstance(statements[0], exp.Query):
         raise QueryError("Exactly one SELECT statement is expected.", sql)
-    for table in statements[0].find_all(exp.Table):
+    # A server's functions are checked against a list, wherever they stand.
+    for table in statements[0].find_all(exp.Table) if dialect == "sqlite" else ():
         if isinstance(table.this, exp.Func) and table.this.name.lower() not in _TABLE_FUNCTIONS:
             raise RefusedError("Only tables and views may be read, not files or functions.", sql)
+    if dialect != "sqlite" and all(token.token_type != TokenType.CROSS for token in tokens):
+        # sqlglot reads a JOIN that lacks its ON as a CROSS JOIN, which would look intended.
+        for join in (join for join in statements[0].find_all(exp.Join) if join.kind == "CROSS"):
+            join.set("kind", None)
+            join.set("on", exp.true())
     return statements[0]
 
 

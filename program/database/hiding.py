@@ -6,11 +6,13 @@ from fnmatch import fnmatchcase
 
 from sqlglot import exp
 
-from sorgu.database.schema import Reads
 from sorgu.errors import InputError, QueryError
-from sorgu.retrievers.catalog import Catalog, Table
+from sorgu.retrievers.catalog import Catalog, Key, Table
 from sorgu.retrievers.text import fold
-from sorgu.sql.names import identifier_node, physical_tables
+from sorgu.sql.names import identifier_node, physical_tables, stored, table_node
+
+Reads = dict[str, set[tuple[str, str]]]  # the (table, column) pairs behind each view
+ANYTHING = ("*", "*")  # what a view reads whose definition is unknown
 
 
 class Visibility:
@@ -20,71 +22,72 @@ class Visibility:
         self._schema = schema
         self._patterns = [_pattern(name) for name in exclude]
         tables = [
-            self._strip(table)
+            replace(table, columns=tuple(c for c in table.columns if self._shows(table, c.name)))
             for table in schema.tables
-            if all(self.may_read(*read) for read in [(table.name, ""), *reads.get(table.name, ())])
+            if all(self.may_read(*read) for read in reads.get(table.name, ()))
         ]
         kept = Catalog(tuple(table for table in tables if table.columns))
         self.catalog = Catalog(
-            tuple(
-                replace(table, keys=tuple(key for key in table.keys if kept.table(key.target)))
-                for table in kept.tables
-            )
+            tuple(replace(t, keys=tuple(k for k in t.keys if _joins(k, kept))) for t in kept.tables)
         )
 
     def may_read(self, table: str, column: str) -> bool:
         if not self._patterns:
             return True
         # SQLite's own tables would give away the hidden names.
-        return not table.lower().startswith("sqlite_") and not any(
-            _hides(pattern, table, column) for pattern in self._patterns
-        )
+        if table.lower().startswith("sqlite_") or (table, column) == ANYTHING:
+            return False
+        return self._shows(self._schema.table(table) or Table(table, ()), column)
 
     def check(self, exclude: Iterable[str]) -> None:
         """Refuse a name that hides nothing: its typo would otherwise be a leak."""
         for name in exclude:
             pattern = _pattern(name)
-            columns = ((t.name, c.name) for t in self._schema.tables for c in t.columns)
+            columns = ((table, c.name) for table in self._schema.tables for c in table.columns)
             if "*" not in name and not any(_hides(pattern, *column) for column in columns):
                 raise InputError(f"Cannot exclude {name!r}: there is no such table or column.")
 
-    def narrow(self, tree: exp.Query, sql: str, dialect: str) -> str:
-        """Rewrite `sql` to read each partly hidden table through its visible columns alone."""
+    def narrow(self, tree: exp.Query, sql: str, dialect: str) -> bool:
+        """Make `tree` read each partly hidden table through its visible columns alone.
+
+        Returns whether it changed.
+        """
         narrowed = False
         for node in physical_tables(tree) if self._patterns else []:
-            table = self.catalog.table(node.name)
-            if not table or not self.may_read(node.name, ""):
+            whole = stored(node, self._schema)
+            table = self.catalog.table(whole.name) if whole else None
+            if not whole or not table or table.name != whole.name:
                 raise QueryError(f"no such table: {node.name}", sql)
-            if len(table.columns) < len(self._schema[table.name].columns):
-                columns = [exp.column(identifier_node(column.name)) for column in table.columns]
+            if len(table.columns) < len(whole.columns):
+                columns = [exp.column(identifier_node(c.name, dialect)) for c in table.columns]
                 # Qualified, so that a CTE of the same name cannot capture it.
-                source = exp.table_(identifier_node(table.name), db="main")
-                alias = identifier_node(node.alias_or_name)
-                visible = exp.select(*columns).from_(source).subquery(alias)
+                source = table_node(replace(table, qualified=True), dialect)
+                visible = exp.select(*columns).from_(source).subquery()
+                visible.set("alias", node.args.get("alias") or exp.TableAlias(this=node.this))
                 visible.set("joins", node.args.get("joins"))
                 node.replace(visible)
                 narrowed = True
-        return tree.sql(dialect) if narrowed else sql
+        for column in tree.find_all(exp.Column) if narrowed else ():
+            column.set("db", None)  # a subquery is in no schema
+        return narrowed
 
-    def _strip(self, table: Table) -> Table:
-        if not self._patterns:
-            return table
-        keys = tuple(
-            key
-            for key in table.keys
-            if all(
-                self.may_read(key.table, a) and self.may_read(key.target, b) for a, b in key.pairs
-            )
-        )
-        columns = tuple(c for c in table.columns if self.may_read(table.name, c.name))
-        return replace(table, columns=columns, keys=keys)
+    def _shows(self, table: Table, column: str) -> bool:
+        return not any(_hides(pattern, table, column) for pattern in self._patterns)
 
 
 def _pattern(name: str) -> str:
     return fold(name.strip()).replace("[", "[[]").replace("?", "[?]")
 
 
-def _hides(pattern: str, table: str, column: str) -> bool:
-    if fnmatchcase(fold(table), pattern):
-        return True
-    return "." in pattern and bool(column) and fnmatchcase(fold(f"{table}.{column}"), pattern)
+def _hides(pattern: str, table: Table, column: str) -> bool:
+    """A name without a schema hides that table in every schema."""
+    names = {table.name, table.local}
+    if "." in pattern and not pattern.startswith("*"):
+        names.add(f"{table.schema}.{table.local}")
+    names |= {f"{name}.{column}" for name in names if column and "." in pattern}
+    return any(fnmatchcase(fold(name), pattern) for name in names)
+
+
+def _joins(key: Key, catalog: Catalog) -> bool:
+    own, target = catalog.table(key.table), catalog.table(key.target)
+    return bool(own and target and all(own.column(a) and target.column(b) for a, b in key.pairs))

@@ -2,69 +2,44 @@
 
 import json
 import sys
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sorgu.errors import InputError, SorguError
+from sorgu.errors import InputError, SorguError, needs_extra
 from sorgu.interfaces import options
+from sorgu.interfaces.building import Answering, Retrieval, with_setup
 
 if TYPE_CHECKING:
     from sorgu.answer import Answer
 
 app = options.new_app("Ask a SQL database questions in Turkish, or another language.")
 
-Source = Annotated[str, typer.Argument(metavar="DB", help="A SQLite file or SQLAlchemy URL.")]
-OptionalSource = Annotated[
-    str | None, typer.Argument(metavar="DB", help="A SQLite file or SQLAlchemy URL.")
-]
+_DATABASE = typer.Argument(metavar="DB", help="A SQLite or DuckDB file, or a SQLAlchemy URL.")
+Source = Annotated[str, _DATABASE]
+OptionalSource = Annotated[str | None, _DATABASE]
 Question = Annotated[str | None, typer.Argument()]
-Demo = Annotated[bool, typer.Option("--demo", help="Use the built-in shop in place of DB.")]
-Exclude = Annotated[list[str] | None, typer.Option(help="Hide a table or table.column.")]
-SampleRows = Annotated[int | None, typer.Option(help="0 shows the model no cell at all.")]
 
 UNANSWERED = 1
 
 
 @app.command()
+@with_setup
 def ask(
+    setup: Answering,
     database: OptionalSource = None,
     question: Question = None,
-    demo: Demo = False,
     hint: Annotated[str, typer.Option(help="Something that the model should know.")] = "",
-    model: options.Model = None,
-    api_base: options.ApiBase = None,
-    embedder: options.Embedder = None,
-    preset: options.Preset = None,
-    program: options.Program = None,
-    weights: options.Weights = None,
-    glossary: options.Glossary = None,
-    exclude: Exclude = None,
-    sample_rows: SampleRows = None,
     as_json: options.Json = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print the rows as CSV.")] = False,
 ) -> None:
     """Print the SQL and the rows that answer QUESTION. With no question, keep asking for one."""
     if as_json and as_csv:
         raise InputError("Choose --json or --csv, not both.")
-    source, question = _arguments(database, question, demo)
+    source, question = setup.arguments(database, question)
     from sorgu.interfaces import display
-    from sorgu.pipeline import TextToSQL
 
-    pipeline = TextToSQL(
-        source,
-        lm=model,
-        api_base=api_base,
-        embedder=embedder,
-        preset=preset,
-        weights=weights,
-        glossary=glossary,
-        exclude=exclude,
-        sample_rows=sample_rows,
-    )
-    if program:
-        pipeline.load(program)
+    pipeline = setup.build(source)
     history: list[Answer] = []
 
     def answer(asked: str) -> bool:
@@ -87,37 +62,48 @@ def ask(
 
 
 @app.command()
+@with_setup
 def tables(
+    setup: Retrieval,
     database: OptionalSource = None,
     question: Question = None,
-    demo: Demo = False,
-    embedder: options.Embedder = None,
-    preset: options.Preset = None,
-    weights: options.Weights = None,
-    glossary: options.Glossary = None,
-    exclude: Exclude = None,
-    sample_rows: SampleRows = None,
     as_json: options.Json = False,
 ) -> None:
-    """Show the scores, clusters and values that retrieval finds for QUESTION."""
-    source, question = _arguments(database, question, demo)
+    """Show the scores, clusters, joins and values that retrieval finds for QUESTION."""
+    source, question = setup.arguments(database, question)
     from sorgu.interfaces import display
-    from sorgu.pipeline import TextToSQL
 
-    found = TextToSQL(
-        source,
-        embedder=embedder,
-        preset=preset,
-        weights=weights,
-        glossary=glossary,
-        exclude=exclude,
-        sample_rows=sample_rows,
-    ).retrieve(question or "")
+    found = setup.build(source).retrieve(question or "")
     if as_json:
-        fields = {name: getattr(found, name) for name in ("tables", "context", "scores", "values")}
-        print(json.dumps(fields, ensure_ascii=False, default=asdict))
+        print(json.dumps(found.to_json(), ensure_ascii=False))
     else:
         display.print_found(found)
+
+
+@app.command()
+@with_setup
+def serve(
+    setup: Answering,
+    database: OptionalSource = None,
+    port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
+    host: Annotated[str, typer.Option(help="Any but loopback needs a token.")] = "127.0.0.1",
+    token: Annotated[str | None, typer.Option(envvar="SORGU_TOKEN", help="For clients.")] = None,
+) -> None:
+    """Serve a web page and an HTTP API."""
+    with needs_extra("serve", "The web page"):
+        from sorgu.interfaces.web.serving import serve
+
+    serve(setup.build(setup.arguments(database)[0]), host, port, token)
+
+
+@app.command()
+@with_setup
+def mcp(setup: Answering, database: OptionalSource = None) -> None:
+    """Serve an agent over the Model Context Protocol, on standard input and output."""
+    with needs_extra("mcp", "The MCP server"):
+        from sorgu.interfaces.mcp import create_server
+
+    create_server(setup.build(setup.arguments(database)[0])).run()
 
 
 @app.command()
@@ -146,18 +132,6 @@ def forget(database: Source, question: str) -> None:
         raise InputError(
             "That question is not remembered: `sorgu remembered` lists those that are."
         )
-
-
-def _arguments(first: str | None, second: str | None, demo: bool) -> tuple[str, str | None]:
-    if not demo:
-        if first is None:
-            raise InputError("Name a database, or try --demo.")
-        return first, second
-    if second is not None:
-        raise InputError("With --demo, give only the question, in quotes.")
-    from sorgu.bank import shipped_database
-
-    return str(shipped_database()), first
 
 
 def _next_question() -> str | None:

@@ -14,7 +14,8 @@ Model = Annotated[
     str | None, typer.Option(help="provider/model, or local/<hub id or path> for an embedded one.")
 ]
 ApiBase = Annotated[str | None, typer.Option(help="The address of a chat-completions server.")]
-Embedder = Annotated[str | None, typer.Option(help="A sentence-transformers model.")]
+Embedder = Annotated[str | None, typer.Option(help="A hub model, or openai/, cohere/, voyage/….")]
+Store = Annotated[str | None, typer.Option(help="faiss, or qdrant:, chroma:, pinecone:ADDRESS.")]
 Preset = Annotated[str | None, typer.Option(help="standard or enriched: the published method.")]
 Program = Annotated[Path | None, typer.Option(help="A program from `sorgu-eval optimize`.")]
 Weights = Annotated[Path | None, typer.Option(help="Scoring weights from `sorgu-eval fit`.")]

@@ -10,6 +10,7 @@ from dspy.lm15 import Message, Response
 from sorgu.models.choose import is_local, model_errors, window
 from sorgu.models.local import MAX_TOKENS
 from sorgu.sql.extract import extract_sql, without_reasoning
+from sorgu.sql.names import TITLES
 
 _TOKEN = re.compile(r"[A-Za-z]{1,4}|[^ ]")
 
@@ -24,6 +25,10 @@ class CompactAdapter(dspy.Adapter):
 
     Each completion also says whether it is `complete`, and a beam gives its `logprob`.
     """
+
+    def __init__(self, dialect: str = "sqlite") -> None:
+        super().__init__()
+        self.dialect = dialect
 
     def __call__(
         self,
@@ -62,12 +67,17 @@ class CompactAdapter(dspy.Adapter):
         for demo in demos:
             messages += [Message.user(_inputs(signature, demo)), Message.assistant(demo[output])]
         messages.append(Message.user(_inputs(signature, inputs)))
-        return Prompt(system=" ".join(signature.instructions.split()), messages=tuple(messages))
+        system = " ".join(signature.instructions.split())
+        if output == "sql" and self.dialect != "sqlite":  # so one compiled program serves all
+            title = TITLES.get(self.dialect, self.dialect.title())
+            system = system.replace("SQLite", title)
+            system += f" Write {title}'s SQL." * (title not in system)
+        return Prompt(system=system, messages=tuple(messages))
 
     def parse(self, signature: type[dspy.Signature], completion: str) -> dict[str, Any]:
         [output] = signature.output_fields
         if output == "sql":
-            return {output: extract_sql(completion)}
+            return {output: extract_sql(completion, self.dialect)}
         text = re.sub(rf"(?i)^{output}:|</?{output}>", "", without_reasoning(completion))
         return {output: " ".join(text.split())}
 

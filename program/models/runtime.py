@@ -19,6 +19,7 @@ from llama_cpp.llama_chat_format import Jinja2ChatFormatter
 from rapidfuzz.distance import Prefix
 
 from sorgu.errors import ModelError
+from sorgu.progress import checkpoint
 
 BATCH = 512
 SEQUENCES = 17  # the prompt, and two generations of up to eight beams
@@ -127,6 +128,7 @@ class Runtime:
 
     def decode(self, steps: Sequence[Step], outputs: int) -> np.ndarray:
         """Feed `steps` in one pass and return the logits of the last `outputs` of them."""
+        checkpoint()
         batch, first = self._batch, len(steps) - outputs
         batch.n_tokens = len(steps)
         for row, step in enumerate(steps):

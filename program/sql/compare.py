@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from decimal import Decimal
 from itertools import pairwise
 from typing import Any
 
@@ -32,7 +33,7 @@ def same_set(first: Rows, second: Rows) -> bool:
 def _denoise(*results: Rows) -> list[list[tuple[Any, ...]]]:
     """Give numbers that differ only by rounding one value. Rounding them would split some."""
     cells = {cell for rows in results for row in rows for cell in row}
-    numbers = sorted(cell for cell in cells if isinstance(cell, int | float))
+    numbers = sorted(c for c in cells if isinstance(c, int | float | Decimal) and c == c)  # no NaN
     same: dict[Hashable, Hashable] = {}
     for low, high in pairwise(numbers):
         anchor: Any = same.get(low, low)

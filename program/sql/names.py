@@ -1,10 +1,11 @@
 """Names and literals in SQL."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from sqlglot import Dialect, exp
 
+from sorgu.retrievers.catalog import Catalog, Table
 from sorgu.retrievers.text import fold
 
 # SQLite's keywords that can never be a bare name.
@@ -18,18 +19,48 @@ _RESERVED = frozenset(
 )
 
 
+TITLES = {
+    "sqlite": "SQLite",
+    "postgres": "PostgreSQL",
+    "mysql": "MySQL",
+    "duckdb": "DuckDB",
+    "tsql": "SQL Server",
+}
+
+
 @lru_cache(maxsize=100_000)
-def identifier(name: str) -> str:
+def identifier(name: str, dialect: str = "sqlite") -> str:
     """`name` as it must be written in SQL: bare where that is safe."""
-    return name if _is_bare(name) else quote(name)
+    return identifier_node(name, dialect).sql(dialect)
 
 
-def identifier_node(name: str) -> exp.Identifier:
-    return exp.Identifier(this=name, quoted=not _is_bare(name))
+def identifier_node(name: str, dialect: str = "sqlite") -> exp.Identifier:
+    plain = re.fullmatch(r"[^\W\d]\w*", name) and name.lower() not in _reserved(dialect)
+    folded = dialect in ("postgres", "oracle") and name != name.lower()
+    return exp.Identifier(this=name, quoted=folded or not plain)
 
 
-def _is_bare(name: str) -> bool:
-    return bool(re.fullmatch(r"[^\W\d]\w*", name)) and name.lower() not in _RESERVED
+def table_identifier(table: Table, dialect: str) -> str:
+    return table_node(table, dialect).sql(dialect)
+
+
+def table_node(table: Table, dialect: str = "sqlite") -> exp.Table:
+    schema = identifier_node(table.schema, dialect) if table.qualified and table.schema else None
+    return exp.Table(this=identifier_node(table.local, dialect), db=schema)
+
+
+def stored(node: exp.Expr, catalog: Catalog) -> Table | None:
+    """The catalog's table that `node` names."""
+    return catalog.table(node.name, node.db) if isinstance(node, exp.Table) else None
+
+
+@cache
+def _reserved(dialect: str) -> frozenset[str]:
+    if dialect == "sqlite":
+        return _RESERVED
+    from sqlalchemy.dialects.postgresql.base import RESERVED_WORDS
+
+    return _RESERVED | RESERVED_WORDS | Dialect.get_or_raise(dialect).generator().RESERVED_KEYWORDS
 
 
 def quote(name: str) -> str:
@@ -50,12 +81,14 @@ def physical_tables(tree: exp.Expr) -> list[exp.Table]:
 
 def _is_cte(table: exp.Table) -> bool:
     # Walking up by hand, because sqlglot's scopes miss recursion without the word RECURSIVE.
-    node = table.parent
+    node, inside = table.parent, []
     while node:
-        if isinstance(node, exp.Query) and any(
-            ascii_lower(cte.alias) == ascii_lower(table.name) for cte in node.ctes
-        ):
-            return True
+        inside.append(id(node))
+        for cte in node.ctes if isinstance(node, exp.Query) else ():
+            # Only a union can refer to itself; in another CTE, its name is still the table's.
+            visible = id(cte) not in inside or isinstance(cte.this, exp.SetOperation)
+            if visible and ascii_lower(cte.alias) == ascii_lower(table.name):
+                return True
         node = node.parent
     return False
 

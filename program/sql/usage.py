@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from sorgu.retrievers.catalog import Catalog, Column, Table
 from sorgu.retrievers.text import fold
-from sorgu.sql.names import physical_tables, stands_for_text
+from sorgu.sql.names import physical_tables, stands_for_text, stored
 
 _OPERATIONS: dict[str, tuple[type[exp.Expr], ...]] = {
     "count": (exp.Count,),
@@ -57,7 +57,7 @@ def resolve(node: exp.Column, catalog: Catalog) -> tuple[Table, Column] | None:
         for source in sources(select):
             if node.table and fold(source.alias_or_name) != fold(node.table):
                 continue
-            table = catalog.table(source.name) if isinstance(source, exp.Table) else None
+            table = stored(source, catalog)
             if table and (column := table.column(node.name)):
                 return table, column
         select = select.find_ancestor(exp.Select)
@@ -79,7 +79,7 @@ def usage(tree: exp.Expr, catalog: Catalog) -> Usage:
         if clause.arg_key == "expressions" and not clause.find_ancestor(exp.Subquery):
             selected.add(pair)
     return Usage(
-        frozenset(t.name for node in physical_tables(tree) if (t := catalog.table(node.name))),
+        frozenset(t.name for node in physical_tables(tree) if (t := stored(node, catalog))),
         frozenset(columns),
         frozenset(selected),
         frozenset(text for text in texts if text is not None),
@@ -112,9 +112,9 @@ def comparisons(tree: exp.Expr, catalog: Catalog) -> list[tuple[Table, Column, e
     """Each constant that is compared with a stored column. Its parent is the comparison."""
     found: list[tuple[Table, Column, exp.Expr]] = []
     for test in tree.find_all(exp.Predicate):
-        if isinstance(test.this, exp.Column) and (stored := resolve(test.this, catalog)):
+        if isinstance(test.this, exp.Column) and (place := resolve(test.this, catalog)):
             found += [
-                (*stored, side)
+                (*place, side)
                 for side in test.iter_expressions()
                 if side.is_number or text_of(side, catalog) is not None
             ]

@@ -344,3 +344,11 @@ def test_the_model_narrows_a_very_wide_table(tmp_path):
     assert len(script.asked("Columns")) == 1
     assert "m250" in script.prompts[0]
     assert script.prompts[0].count(", m") < 25
+
+
+def test_an_answer_shows_as_sql_and_a_table_in_a_notebook(shop):
+    script = Script("SELECT '<b>' AS a FROM customer WHERE id < 2")
+    html = TextToSQL(shop, lm=script.lm)("List the customers")._repr_html_()
+    assert "id &lt; 2</pre>" in html
+    assert "<td>&lt;b&gt;</td>" in html
+    assert "Confidence" in html

@@ -5,7 +5,7 @@ import pytest
 
 from sorgu import Settings, TextToSQL
 from sorgu.retrievers.embedders import SentenceEmbedder
-from sorgu.retrievers.stores import STORES
+from sorgu.retrievers.stores import STORES, Space
 from sorgu.retrievers.ward import ward_clusters
 from tests.support import Script, execute
 
@@ -29,7 +29,7 @@ def test_edges_of_clustering():
 @pytest.mark.parametrize("store", STORES.values(), ids=STORES)
 def test_a_store_gives_cosines_best_first(store):
     vectors = np.array([[0, 1], [1, 0], [0.6, 0.8]], dtype=np.float32)
-    cosines, rows = store(vectors).search(vectors[1:2], 10)
+    cosines, rows = store(Space("test", "abc", vectors)).search(vectors[1:2], 10)
     assert rows.tolist() == [[1, 2, 0]]
     assert cosines[0] == pytest.approx([1, 0.6, 0])
 

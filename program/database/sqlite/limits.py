@@ -1,77 +1,16 @@
-"""SQLite's half of the guard: read-only connections, an authorizer and limits."""
+"""SQLite's half of the guard: an authorizer, and limits on time and size."""
 
-import re
 import sqlite3
-import threading
 import time
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import closing, contextmanager, suppress
-from pathlib import Path
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 from sqlglot import exp
 
-from sorgu.errors import DatabaseError
 from sorgu.sql.names import quote, stands_for_text
-
-if TYPE_CHECKING:
-    from sqlalchemy import Engine
 
 # Every other function that SQLite ships only computes a value.
 _UNSAFE_FUNCTIONS = {"load_extension", "fts3_tokenizer", "optimize", "readfile", "writefile"}
-
-
-class SQLiteFile:
-    """Opens a new read-only connection for each use, so threads share nothing."""
-
-    def __init__(self, path: Path) -> None:
-        if not path.is_file():
-            raise DatabaseError(f"There is no database file at {path}.")
-        self.path = path.resolve()
-        self.name = str(self.path)
-
-    @contextmanager
-    def connect(self) -> Iterator[sqlite3.Connection]:
-        with closing(sqlite3.connect(f"{self.path.as_uri()}?mode=ro", uri=True)) as connection:
-            connection.text_factory = lambda data: data.decode(errors="replace")
-            connection.execute("PRAGMA query_only = ON")
-            yield connection
-
-    def stamp(self) -> Hashable:
-        """A value that changes whenever the schema or the data does."""
-        marks: list[Hashable] = []
-        for file in (self.path, Path(f"{self.path}-wal")):
-            with suppress(FileNotFoundError):
-                if (status := file.stat()).st_size:
-                    marks.append((status.st_ino, status.st_size, status.st_mtime_ns))
-        return tuple(marks)
-
-
-class SQLiteMemory:
-    """Borrows the connection of an in-memory SQLAlchemy engine, which cannot be reopened."""
-
-    name = ":memory:"
-
-    def __init__(self, engine: "Engine") -> None:
-        self._engine = engine
-        self._lock = threading.RLock()
-
-    @contextmanager
-    def connect(self) -> Iterator[sqlite3.Connection]:
-        with self._lock:
-            yield self._connection
-
-    def stamp(self) -> Hashable:
-        with self.connect() as connection:
-            return connection.total_changes, connection.execute("PRAGMA schema_version").fetchone()
-
-    @property
-    def _connection(self) -> sqlite3.Connection:
-        # Kept checked out: handing it back would roll back the owner's open transaction.
-        if not hasattr(self, "_borrowed"):
-            self._borrowed = self._engine.raw_connection()
-        assert isinstance(self._borrowed.driver_connection, sqlite3.Connection)
-        return self._borrowed.driver_connection
 
 
 @contextmanager
@@ -137,8 +76,3 @@ def strict_quotes(sql: str, tree: exp.Query) -> str:
         if sql[start] == '"':
             sql = f"{sql[:start]}`{name.replace('`', '``')}`{sql[end + 1 :]}"
     return sql
-
-
-def explain(error: Exception) -> str:
-    """SQLite's message without the cells that it quotes, since it is shown to the model."""
-    return re.sub(r"'.*'", "'…'", str(error), flags=re.DOTALL)

@@ -5,13 +5,12 @@ import sqlite3
 from dataclasses import replace
 from itertools import groupby
 
+from sorgu.database.hiding import Reads
 from sorgu.database.secrets import is_secret
-from sorgu.database.sqlite import reads_only
+from sorgu.database.sqlite.limits import reads_only
 from sorgu.retrievers.catalog import Catalog, Column, Key, Table
 from sorgu.retrievers.text import fold
 from sorgu.sql.names import quote
-
-Reads = dict[str, set[tuple[str, str]]]  # the (table, column) pairs behind each view
 
 _COMMENTED_LINE = re.compile(r"^(.*?)(?:--(.*)|/\*(.*)\*/.*)$", re.MULTILINE)
 
@@ -47,7 +46,7 @@ def _table(connection: sqlite3.Connection, name: str, definition: str, view: boo
         Column(column, kind, bool(pk), comments.get(fold(column), ""), is_secret(column))
         for column, kind, pk in found
     )
-    return Table(name, columns, view=view, description=comments.get("create", ""))
+    return Table(name, columns, view=view, description=comments.get("create", ""), schema="main")
 
 
 def _comments(definition: str) -> dict[str, str]:

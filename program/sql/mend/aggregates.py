@@ -2,6 +2,9 @@
 
 from sqlglot import exp
 
+from sorgu.retrievers.catalog import Catalog
+from sorgu.sql.usage import resolve
+
 
 def mend_aggregates(tree: exp.Query) -> None:
     for select in list(tree.find_all(exp.Select)):
@@ -23,6 +26,17 @@ def mend_aggregates(tree: exp.Query) -> None:
         grouped = any(_aggregates(clause, select) for clause in clauses if clause)
         if keys and grouped and not select.args.get("group") and not select.is_star:
             select.group_by(*keys, copy=False)
+
+
+def mend_groups(tree: exp.Query, catalog: Catalog) -> None:
+    """Most servers want every plain column that a grouped query shows or sorts by in GROUP BY."""
+    for select in tree.find_all(exp.Select):
+        if group := select.args.get("group"):
+            order = select.args["order"].expressions if select.args.get("order") else []
+            for node in [*(o.unalias() for o in select.selects), *(key.this for key in order)]:
+                keys = [resolve(k, catalog) for k in group.expressions if isinstance(k, exp.Column)]
+                if isinstance(node, exp.Column) and resolve(node, catalog) not in (None, *keys):
+                    group.append("expressions", node.copy())
 
 
 def _aggregates(node: exp.Expr, select: exp.Select) -> bool:

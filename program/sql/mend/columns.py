@@ -34,7 +34,7 @@ def _is_text(node: exp.Column) -> bool:
 
 def _relocate(node: exp.Column, select: exp.Select, task: Task) -> None:
     present = stored_sources(select, task)
-    named = task.catalog.table(node.table)
+    named = task.catalog.table(node.table, node.db)
     names = _fits(node.name, named) if named else []
     if named and len(names) == 1 and (alias := add_table(select, named, task)):
         return _point(node, alias, names[0])
@@ -63,7 +63,7 @@ def _relocate(node: exp.Column, select: exp.Select, task: Task) -> None:
 def _fits(name: str, table: Table) -> list[str]:
     """The columns of `table` that `name` may mean, with or without the table's name before it."""
     names = table.column_names
-    stems = {table.name, table.name.removesuffix("s")}
+    stems = {table.local, table.local.removesuffix("s")}
     variants = [name, *(f"{stem}_{name}" for stem in sorted(stems))]
     variants += [name[len(stem) :] for stem in sorted(stems) if fold(name).startswith(fold(stem))]
     return next(filter(None, (near_misses(variant, names) for variant in variants)), [])
@@ -96,5 +96,6 @@ def _chance(table: Table, column: str, task: Task) -> float:
 
 
 def _point(node: exp.Column, alias: str, name: str, *, bare: bool = False) -> None:
+    node.set("db", None)
     node.set("table", None if bare else identifier_node(alias))
     node.set("this", identifier_node(name))

@@ -26,7 +26,7 @@ def mend_dates(tree: exp.Query, task: Task) -> None:
             continue
         if mark and not isinstance(node.parent, _RANGES):
             node.replace(exp.Literal.string(day.strftime(f"%d{mark}%m{mark}%Y")))
-        elif mark or (column.values and all(map(_ISO.match, column.values[:50]))):
+        elif mark or _is_iso(column):
             ranged.add(id(node.parent))
             if text != day.isoformat():
                 node.replace(exp.Literal.string(day.isoformat()))
@@ -43,6 +43,13 @@ def mend_dates(tree: exp.Query, task: Task) -> None:
 
 _TO_ISO = ((7, 4), (4, 2), (1, 2))
 _FROM_ISO = ((9, 2), (6, 2), (1, 4))
+
+
+def _is_iso(column: Column) -> bool:
+    """A server's own dates count: it may read `03.02.2024` as the second of March."""
+    if column.values:
+        return all(map(_ISO.match, column.values[:50]))
+    return column.type.lower().startswith(("date", "timestamp"))
 
 
 def _separator(column: Column) -> str:

@@ -6,18 +6,18 @@ from sqlglot import exp
 
 from sorgu.retrievers.catalog import Key, Table
 from sorgu.retrievers.text import fold
-from sorgu.sql.names import identifier_node, physical_tables
+from sorgu.sql.names import identifier_node, physical_tables, stored, table_node
 from sorgu.sql.usage import resolve, sources, text_of
 from sorgu.task import Task
 
 
 def stored_sources(select: exp.Select, task: Task) -> dict[str, Table]:
     """The stored tables that `select` reads, by the name that it calls them."""
-    stored = {id(node) for node in physical_tables(select)}
+    physical = {id(node) for node in physical_tables(select)}
     return {
         source.alias_or_name: table
         for source in sources(select)
-        if id(source) in stored and (table := task.catalog.table(source.name))
+        if id(source) in physical and (table := stored(source, task.catalog))
     }
 
 
@@ -25,10 +25,10 @@ def add_table(select: exp.Select, table: Table, task: Task) -> str | None:
     """Join `table`, and any bridge to it. Returns its alias, or None if no keys lead there."""
     present = {t.name: alias for alias, t in stored_sources(select, task).items()}
     if table.name not in present:
-        if select.is_star or not (joins := _chain(table.name, table.name, present, task)):
+        if select.is_star or not (joins := _chain(table.name, table.local, present, task)):
             return None
         select.set("joins", [*select.args.get("joins", []), *joins])
-    return present.get(table.name, table.name)
+    return present.get(table.name, table.local)
 
 
 def mend_joins(tree: exp.Query, task: Task) -> None:
@@ -41,7 +41,7 @@ def mend_joins(tree: exp.Query, task: Task) -> None:
             alias, table = tables[at]
             before = {t.name: a for a, t in tables[:at]}
             chain = _chain(table.name, alias, before, task) if _is_faulty(join, task) else []
-            later = {t.name for _, t in tables[at + 1 :]} | {j.this.name for j in rebuilt}
+            later = {t.local for _, t in tables[at + 1 :]} | {j.this.name for j in rebuilt}
             if chain and later.isdisjoint(bridge.this.name for bridge in chain[:-1]):
                 join.set("on", chain[-1].args["on"])
                 rebuilt += chain[:-1]
@@ -98,7 +98,9 @@ def _identities(table: Table, name: str, task: Task, depth: int = 3) -> set[tupl
 def _chain(name: str, alias: str, present: dict[str, str], task: Task) -> list[exp.Join]:
     """The joins that lead from the tables in `present` to one more; none if that is unclear."""
     path = task.linker.graph.path(name, present, among=task.found.context) or []
-    aliases = {step: step for step in path} | present | {name: alias}
+    aliases = {step: task.catalog[step].local for step in path} | present | {name: alias}
+    if len(set(aliases.values())) < len(aliases):  # two schemas' tables of one name
+        return []
     joins = []
     for old, new in pairwise(reversed(path)):
         if not (key := _choose(task.linker.graph.between(old, new), task)):
@@ -107,7 +109,7 @@ def _chain(name: str, alias: str, present: dict[str, str], task: Task) -> list[e
             _column(aliases[key.table], own).eq(_column(aliases[key.target], other))
             for own, other in key.pairs
         ]
-        joins.append(exp.Join(this=exp.table_(identifier_node(new)), on=exp.and_(*tests)))
+        joins.append(exp.Join(this=table_node(task.catalog[new]), on=exp.and_(*tests)))
     return joins
 
 

@@ -5,9 +5,10 @@ from functools import lru_cache
 from rapidfuzz.distance import OSA
 from sqlglot import exp
 
+from sorgu.retrievers.catalog import Table
 from sorgu.retrievers.text import fold, local_name
 from sorgu.retrievers.values import squeeze
-from sorgu.sql.names import identifier_node, physical_tables
+from sorgu.sql.names import physical_tables, stored, table_node
 from sorgu.task import Task
 
 
@@ -40,15 +41,26 @@ def _plural(singular: str, other: str) -> str | None:
 
 
 def mend_tables(tree: exp.Query, task: Task) -> None:
-    names = tuple(table.name for table in task.catalog.tables)
     for node in physical_tables(tree):
-        fits = [table.name] if (table := task.catalog.table(node.name)) else []
-        fits = fits or near_misses(node.name, names)
-        fits = fits or [n for n in task.found.context if near_misses(node.name, (local_name(n),))]
-        if len(fits) != 1:
+        if len(fits := _fits(node, task)) != 1:
             continue
+        right = table_node(fits[0])
         for column in tree.find_all(exp.Column):
             if not node.alias and fold(column.table) == fold(node.name):
-                column.set("table", identifier_node(fits[0]))
-        node.set("this", identifier_node(fits[0]))
-        node.set("db", None)
+                column.set("table", right.this.copy())
+                column.set("db", None)
+        for part in ("this", "db", "catalog"):
+            node.set(part, right.args.get(part))
+
+
+def _fits(node: exp.Table, task: Task) -> list[Table]:
+    catalog = task.catalog
+    if table := stored(node, catalog) or catalog.table(node.name):
+        return [table]
+    near = near_misses(node.name, tuple(table.local for table in catalog.tables))
+    fits = [table for table in catalog.tables if table.local in near]
+    likely = [catalog[name] for name in task.found.context]
+    likely = [table for table in likely if near_misses(node.name, (local_name(table.name),))]
+    if len(near) == 1 < len(fits):  # several schemas have it
+        return [table for table in likely if table.name in task.found.tables]
+    return fits or likely

@@ -43,7 +43,15 @@ def test_an_unusable_file_is_named_and_none_is_created(tmp_path, content, cause)
     assert list(tmp_path.iterdir()) == [path] * (content is not None)
 
 
-@pytest.mark.parametrize("url", ["postgresql://me:hunter2@db/x", "sqlite://me:hunter2@db:port/x"])
+@pytest.mark.parametrize(
+    "url",
+    [
+        "sqlite://me:hunter2@db:port/x",
+        "postgresql://me:x@hunter2@127.0.0.1/x",
+        "postgresql:/me:hunter2@127.0.0.1/x",
+        "nothing://me:hunter2@127.0.0.1/x",
+    ],
+)
 def test_an_error_holds_no_password(url):
     with pytest.raises(SorguError) as caught:
         Database(url)

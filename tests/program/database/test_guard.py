@@ -5,7 +5,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from sorgu import Database, SorguError
-from sorgu.database import guard, sqlite
+from sorgu.database import guard
+from sorgu.database.sqlite.backend import SQLiteFile
+from sorgu.database.sqlite.limits import reads_only
 from sorgu.errors import LimitError, QueryError, RefusedError
 from tests.support import execute
 
@@ -58,8 +60,8 @@ def test_writes_are_refused_and_touch_nothing(shop, sql):
 @pytest.mark.parametrize("sql", [*WRITES[:8], "VACUUM INTO 'c.db'", "ATTACH 'o.db' AS o"])
 def test_sqlite_refuses_writes_even_without_the_parser(shop, sql):
     with (
-        sqlite.SQLiteFile(shop).connect() as connection,
-        sqlite.reads_only(connection, lambda *_: True),
+        SQLiteFile(shop).connect() as connection,
+        reads_only(connection, lambda *_: True),
         pytest.raises(sqlite3.DatabaseError, match="authoriz"),
     ):
         connection.execute(sql)

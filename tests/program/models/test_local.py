@@ -1,5 +1,6 @@
 """The real embedder and the real embedded model, from question to rows."""
 
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -8,9 +9,12 @@ from huggingface_hub.errors import LocalEntryNotFoundError
 
 from sorgu import TextToSQL
 from sorgu.bank import shipped_database
+from sorgu.errors import CancelledError
 from sorgu.models import sampling, weights
+from sorgu.models.choose import model_errors
 from sorgu.models.guide import Guide, State
 from sorgu.models.local import local_lm
+from sorgu.progress import watching
 from tests.support import BOOKSHOP, rows
 
 
@@ -59,6 +63,13 @@ def test_guessing_ahead_does_not_change_a_reply(lm, monkeypatch):
     guessed = complete(lm, prompt, tokens=16).text
     monkeypatch.setattr(sampling, "_look_up", lambda tokens: [])
     assert "green frog" in guessed == complete(lm, prompt, tokens=16).text
+
+
+def test_the_model_stops_when_cancelled_and_works_afterwards(lm):
+    (stop := threading.Event()).set()
+    with pytest.raises(CancelledError), watching(print, stop), model_errors(lm):
+        complete(lm, "Count to a hundred.")
+    assert "Paris" in complete(lm, "Name the capital of France.").text
 
 
 def test_a_control_token_in_a_cell_stays_text(lm):

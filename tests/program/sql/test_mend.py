@@ -127,5 +127,5 @@ def test_marks_and_short_codes_keep_their_meaning(tmp_path):
 
 def test_revisions_add_what_the_question_names(shop):
     task = TextToSQL(shop).case("List the names and cities of the customers in Ankara").task
-    revised = [sql for _, sql in revisions("SELECT name FROM customer", task)]
+    revised = list(revisions("SELECT name FROM customer", task))
     assert "SELECT name FROM customer WHERE city = 'Ankara'" in revised

@@ -1,0 +1,1 @@
+"""Vector stores and embedders on other machines. Each needs an extra."""

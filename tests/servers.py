@@ -1,0 +1,96 @@
+"""Real database servers on loopback, and throwaway databases in them."""
+
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+import sqlalchemy as sa
+import tenacity
+
+PASSWORD = "hunter2"
+AS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
+
+
+def program(name, *folders):
+    found = shutil.which(name, path=os.pathsep.join([os.environ["PATH"], *map(str, folders)]))
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    return found
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+@tenacity.retry(wait=tenacity.wait_fixed(0.1), stop=tenacity.stop_after_delay(120), reraise=True)
+def patiently(action, *arguments):
+    return action(*arguments)
+
+
+@contextmanager
+def running(*command, **options):
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(list(map(str, command)), **quiet | options) as process:
+        try:
+            yield process
+        finally:
+            process.send_signal(2 if "postgres" in str(command[0]) else 15)  # a fast shutdown
+
+
+def administer(url, script):
+    """Run statements, one to a line, as the owner. Returns the last one's rows."""
+    url = sa.make_url(url)
+    drivers = {"postgresql": "postgresql+psycopg", "mysql": "mysql+pymysql"}
+    url = url.set(drivername=drivers.get(url.drivername, url.drivername))
+    engine = sa.create_engine(url, poolclass=sa.NullPool)
+    with engine.connect() as connection:
+        if url.drivername != "duckdb":
+            connection.execution_options(isolation_level="AUTOCOMMIT")
+        for line in script.strip().splitlines():
+            line = line.replace('"', "`") if "mysql" in url.drivername else line
+            result = connection.exec_driver_sql(line, execution_options={"no_parameters": True})
+            rows = result.all() if result.returns_rows else None
+        connection.commit()
+        return rows
+
+
+@contextmanager
+def postgres():
+    initdb = program("initdb", *Path("/usr/lib/postgresql").glob("*/bin"))
+    owner, port = {"user": "postgres"} if AS_ROOT else {}, free_port()  # it refuses to be root
+    with tempfile.TemporaryDirectory() as folder:
+        if owner:
+            shutil.chown(folder, **owner)
+        setup = [initdb, folder, "-U", "boss", "-A", "trust", "-E", "UTF8", "--locale=C", "-N"]
+        subprocess.run(setup, check=True, capture_output=True, cwd=folder, **owner)
+        server = Path(initdb).with_name("postgres"), "-D", folder, "-k", folder, "-F"
+        with running(*server, "-h", "127.0.0.1", "-p", port, cwd=folder, **owner):
+            url = f"postgresql://boss:{PASSWORD}@127.0.0.1:{port}"
+            patiently(administer, f"{url}/postgres", "SELECT 1")
+            yield url, f"{url}/postgres"
+
+
+@contextmanager
+def mariadb():
+    server, port = program("mariadbd", "/usr/sbin"), free_port()
+    with tempfile.TemporaryDirectory() as folder:
+        options = ["--no-defaults", f"--datadir={folder}/data", *["--user=root"] * AS_ROOT]
+        options += ["--innodb-flush-log-at-trx-commit=0", "--innodb-log-file-size=16M"]
+        setup = ["--auth-root-authentication-method=normal", "--skip-test-db"]
+        subprocess.run(
+            [program("mariadb-install-db"), *options, *setup], check=True, capture_output=True
+        )
+        options += [f"--socket={folder}/socket", "--character-set-server=utf8mb4"]
+        with running(server, *options, "--bind-address=127.0.0.1", f"--port={port}"):
+            patiently(administer, root := f"mysql://root@127.0.0.1:{port}", "SELECT 1")
+            boss = (
+                f"GRANT ALL ON *.* TO boss@localhost IDENTIFIED BY '{PASSWORD}' WITH GRANT OPTION"
+            )
+            administer(root, boss)
+            yield f"mysql://boss:{PASSWORD}@127.0.0.1:{port}", root
