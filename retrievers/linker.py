@@ -19,7 +19,6 @@ from sorgu.retrievers.ward import ward_clusters
 from sorgu.retrievers.weights import Weights, weigh
 
 FLOOR = 0.035  # a cluster goes on if its best table is at least this likely
-LARGE_FLOOR = 0.005  # where FAISS had to choose, the chances are less sure
 VALUES = 20
 _CATEGORIES = 8
 
@@ -51,8 +50,7 @@ class Linker:
         clusters = ward_clusters(chances**0.25, threshold)
         names = [search.tables[at].name for at in order]
         scores = list(map(TableScore, names, chances.tolist(), clusters))
-        floor = FLOOR if len(search.tables) == len(self.position) else LARGE_FLOOR
-        last = max((score.cluster for score in scores if score.score >= floor), default=0)
+        last = max((score.cluster for score in scores if score.score >= FLOOR), default=0)
         best = [search.tables[at].name for at in search.best_set]
         context = self._bridged([*best, *(s.table for s in scores if s.cluster <= last)], scores)
         context = names[:top_k] if top_k else context

@@ -19,8 +19,9 @@ from sorgu.retrievers.weights import Features, Weights, stack, weigh
 if TYPE_CHECKING:
     from sorgu.retrievers.linker import Linker
 
-CANDIDATES = 60
-SHORTLIST = 12
+CANDIDATES = 120
+SHORTLIST = 12  # tables whose sets are scored; half as many again among _MANY
+_MANY = 50
 _LONE_VIEW = 6.0  # a view with no key is read alone; set by hand, as training data has no views
 _BOLDNESS = 1.25  # above 1, a clear favourite is not hedged with its rival
 _FORMS = ("stem", "in_context", "with_next")
@@ -214,7 +215,8 @@ class Search:
     @cached_property
     def shortlist(self) -> np.ndarray:
         scores = weigh(self.table_features, self._weights["tables"])
-        return np.argsort(-scores, kind="stable")[:SHORTLIST]
+        count = SHORTLIST * 3 // 2 if len(scores) > _MANY else SHORTLIST
+        return np.argsort(-scores, kind="stable")[:count]
 
     @cached_property
     def sets(self) -> Sets:
