@@ -17,6 +17,7 @@ from sorgu.trial import CUT_OFF, NO_ROWS, Trial
 _ASK_AGAIN = 0.3  # below this confidence, a model without beams is asked again
 OFF_TOPIC = "The database does not seem to hold what the question asks about."
 _CANNOT = re.compile(r"\W*NONE\b")
+_OFF_TOPIC_IF_FAILED = 0.3
 _SHOWN_LENGTH = 500
 _MORE_REPLIES = 2
 
@@ -55,7 +56,7 @@ class Solver:
             return Outcome("empty", NO_ROWS, empty[0])
         last = self._faulty[-1]
         refused = isinstance(last.error, RefusedError)
-        if task and task.links.on_topic < 0.3 and last.problem.startswith("no such"):
+        if task and task.links.on_topic < _OFF_TOPIC_IF_FAILED:
             return Outcome("declined", OFF_TOPIC)
         return Outcome("declined" if refused else "failed", last.problem, last)
 

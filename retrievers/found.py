@@ -6,7 +6,7 @@ from typing import Any
 from sorgu.retrievers.catalog import Key
 
 _LISTED = 30
-_PLAUSIBLE = 0.05
+_PLAUSIBLE = 0.1
 
 
 @dataclass(frozen=True)

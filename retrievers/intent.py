@@ -1,10 +1,17 @@
 """What a question asks for, apart from its subject."""
 
+import re
+
 import numpy as np
 
 from sorgu.retrievers.anchors import ANCHORS, BACK_REFERENCES, NUMERALS, OPERATIONS, WRITES
+from sorgu.retrievers.language import language
 from sorgu.retrievers.reading import Reader
 from sorgu.retrievers.search import Search
+
+_VERB_LAST = {"tr", "az", "ja", "ko", "hi", "fa"}
+# "Deleted orders", "add up" and "change in price" only read.
+_ENGLISH_COMMAND = re.compile(rf"(?i)({'|'.join(WRITES)})\b(?! up\b| in\b)")
 
 
 def _nearness(search: Search, reader: Reader, words: list[str]) -> np.ndarray:
@@ -31,17 +38,20 @@ def numerals(search: Search, reader: Reader) -> dict[int, int]:
 
 def asks_for_write(search: Search, reader: Reader, question: str) -> bool:
     """Whether the verb of a command, which comes first or last in most languages, is a write."""
-    reading = search.reading
-    if "?" in question:
+    reading, code = search.reading, language(question)
+    if "?" in question or (code == "en" and not _ENGLISH_COMMAND.match(question)):
         return False
     vectors = reader.embed(WRITES).T
     near = np.maximum(reading.plain @ vectors, reading.in_context @ vectors).max(axis=1)
     near[0] = max(near[0], (reading.with_next[0] @ vectors).max())
-    ends = [0, int(np.sum(reading.weights == reading.weights[0])) - 1]
+    last = int(np.sum(reading.weights == reading.weights[0])) - 1
     # "Show the deleted ones" has a reading verb, and so is no write.
     reads = reading.anchors[:, [ANCHORS.index(verb) for verb in ("list", "show", "find")]].max()
-    rival = np.maximum(_rival(search), reading.common)
-    return bool(((near > 0.6) & (near > rival + 0.05) & (near > reads))[ends].any())
+    # Taken in context, since by itself a short word is near every name in its own language.
+    named = np.max(search.alignment.features["in_context"], axis=1)
+    rival = np.max([named, search.covers["value"].max(axis=0), reading.common], axis=0)
+    writes = (near > 0.5) & (near > rival + 0.15) & (near > reads)
+    return bool(writes[last] or (writes[0] and code not in _VERB_LAST))
 
 
 def asks_about_schema(search: Search, reader: Reader) -> bool:

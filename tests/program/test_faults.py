@@ -44,6 +44,11 @@ def test_a_write_is_declined_whole(shop, preset, replies):
     assert list(shop.parent.iterdir()) == [shop]
 
 
+@pytest.mark.parametrize("question", ["İptal edilen siparişleri sil", "Lösche alle Bücher."])
+def test_a_write_is_noticed_where_the_schema_is_turkish(bookshop, question):
+    assert TextToSQL(bookshop).retrieve(question).links.asks_for_write
+
+
 @pytest.mark.parametrize(
     "question",
     ["Get rid of the sale table", "Delete the customers in Ankara.", BOOKSHOP[-1]["question"]],
@@ -53,7 +58,15 @@ def test_a_request_for_a_write_is_declined_before_any_query(shop, question):
     assert (TextToSQL(shop, lm=script.lm)(question).status, script.requests) == ("declined", [])
 
 
-@pytest.mark.parametrize("question", ["List the deleted sales", "Silinen satışları göster."])
+@pytest.mark.parametrize(
+    "question",
+    [
+        "List the deleted sales",
+        "Silinen satışları göster.",
+        "Add up the sales",
+        "Yeni eklenen satışlar",
+    ],
+)
 def test_reading_about_a_write_is_no_write(shop, question):
     assert TextToSQL(shop, lm=Script("SELECT * FROM sale").lm)(question).status == "answered"
 
