@@ -59,7 +59,8 @@ class ValueIndex:
         store: StoreFactory,
         probe: Probe,
     ) -> None:
-        self._probe = probe
+        # A probe may scan a table, and a question is searched again after its translation.
+        self._probe = lru_cache(64)(lambda table, column, texts: probe(table, column, list(texts)))
         self._cells: dict[str, list[Cell]] = defaultdict(list)
         self._by_start: dict[str, list[str]] = defaultdict(list)
         self._by_word: dict[str, list[str]] = defaultdict(list)
@@ -169,5 +170,5 @@ class ValueIndex:
                         for spelling in (text, lower(text), text.upper(), text.title()):
                             spans.setdefault(spelling, (first, last))
         for table, column in self._partial[:_PROBED_COLUMNS]:
-            for value in self._probe(table, column, list(spans)):
+            for value in self._probe(table, column, tuple(spans)):
                 yield (table, column, value), *spans.get(value, (0, 0))
