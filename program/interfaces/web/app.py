@@ -36,7 +36,7 @@ def create_app(program: TextToSQL, token: str | None = None) -> FastAPI:
     problems = {status: {"model": m.Problem} for status in ("4XX", "5XX")}
     for router in (_questions(program), _data(program)):
         app.include_router(router, prefix="/api", responses=problems)  # type: ignore[arg-type]
-    app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
+    app.mount("/", StaticFiles(directory=Path(__file__).resolve().with_name("static"), html=True))
     return app
 
 
