@@ -1,6 +1,6 @@
 import pytest
 
-from sorgu import TextToSQL
+from sorgu import TextToSQL, shorthand
 from sorgu.revise import revisions
 from sorgu.sql.mend import mend
 from tests.support import execute
@@ -129,3 +129,8 @@ def test_revisions_add_what_the_question_names(shop):
     task = TextToSQL(shop).case("List the names and cities of the customers in Ankara").task
     revised = list(revisions("SELECT name FROM customer", task))
     assert "SELECT name FROM customer WHERE city = 'Ankara'" in revised
+
+
+def test_a_query_that_cannot_be_translated_is_left_for_the_guard():
+    sql = "SELECT 1 FROM sale WHERE qty = DATE()"
+    assert shorthand.translate(sql, "duckdb") == sql
