@@ -7,9 +7,10 @@ from rapidfuzz import fuzz, process
 from sqlglot import exp
 
 from sorgu.database import guard
+from sorgu.database.secrets import is_secret
 from sorgu.errors import QueryError
 from sorgu.retrievers.keys import is_numeric
-from sorgu.retrievers.text import fold
+from sorgu.retrievers.text import fold, name_words
 from sorgu.retrievers.values import squeeze
 from sorgu.sql import names
 from sorgu.sql.mend.joins import is_bare
@@ -108,6 +109,21 @@ class Review:
         reworded = self.invented_texts or self.invented_numbers
         numbers = [f"{number:.15g}" for number in self.missing_numbers if number > 2]
         return [] if reworded else list(dict.fromkeys(values + numbers))
+
+    @cached_property
+    def unused_names(self) -> list[str]:
+        """Names marked by an apostrophe, as in Rize'de, if the query has no text at all."""
+        task = self._task
+        parts = [part for table in task.found.context for part in task.catalog[table].parts]
+        schema = {fold(word) for part in parts for word in name_words(part.name)}
+        marked = [] if self.usage.texts else re.findall(r"(\w+)['’]\w\w", task.question)
+        return [name for name in marked if name.istitle() and fold(name) not in schema]
+
+    @cached_property
+    def unasked_secrets(self) -> list[str]:
+        chances = self._task.links.columns
+        used = sorted(pair for pair in self.usage.columns if chances.get(pair, 0) < 0.5)
+        return [column for _, column in used if is_secret(column)]
 
     @cached_property
     def _texts(self) -> list[str]:

@@ -72,7 +72,7 @@ class Trial:
             attempt.problem = explain(outcome, task) if task else str(outcome)
         else:
             attempt.result = outcome
-            objection = self._objection(attempt.sql, task) if task else ""
+            objection = self._objection(attempt, task) if task else ""
             attempt.problem = objection or ("" if outcome.records else NO_ROWS)
         return attempt
 
@@ -82,11 +82,14 @@ class Trial:
             raise QueryError(f"The join of {bare[0]} has no ON condition.", sql)
         return self.database.run(sql)
 
-    def _objection(self, sql: str, task: Task) -> str:
+    def _objection(self, attempt: Attempt, task: Task) -> str:
         """Why a query that ran is still no answer."""
-        checked = review(sql, task)
-        if checked.ignored:
-            return f"The query ignores {', '.join(checked.ignored)} from the question."
+        checked = review(attempt.sql, task)
+        guessed = attempt.logprob is not None  # a beam or its revision, which gets less trust
+        if ignored := checked.ignored or checked.unused_names * guessed:
+            return f"The query ignores {', '.join(ignored)} from the question."
+        if guessed and (secrets := checked.unasked_secrets):
+            return f"The query uses {secrets[0]}, which the question does not ask for."
         if self.filters - checked.filters:
             return "The query drops or changes a filter that the question asks for."
         return ""
