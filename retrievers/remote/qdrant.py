@@ -1,5 +1,6 @@
 """Qdrant: a server's URL, or a folder for the client's local mode."""
 
+import atexit
 import os
 import threading
 from collections.abc import Sequence
@@ -19,7 +20,9 @@ class Qdrant:
     @cached_property
     def client(self) -> QdrantClient:
         if "://" not in self._address:
-            return QdrantClient(path=self._address, force_disable_check_same_thread=True)
+            client = QdrantClient(path=self._address, force_disable_check_same_thread=True)
+            atexit.register(client.close)  # its own finaliser runs too late, and prints an error
+            return client
         key = os.environ.get("QDRANT_API_KEY")
         return QdrantClient(url=self._address, api_key=key, check_compatibility=False)
 

@@ -91,11 +91,11 @@ def api(monkeypatch):
 
 @pytest.mark.parametrize(
     ("name", "types"),
-    zip(
-        MODELS,
-        [[None, None], ["search_document", "search_query"], ["document", "query"]],
-        strict=True,
-    ),
+    [
+        (MODELS[0], [None, None]),
+        (MODELS[1], ["search_document", "search_query"]),
+        (MODELS[2], ["document", "query"]),
+    ],
 )
 def test_a_hosted_embedder_batches_retries_and_keeps_order(api, name, types):
     embedder, texts = choose_reader(name).embedder, [f"{n:0150}" for n in range(2100)]
