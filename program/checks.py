@@ -114,9 +114,10 @@ class Review:
     def unused_names(self) -> list[str]:
         """Names marked by an apostrophe, as in Rize'de, if the query has no text at all."""
         task = self._task
+        if self.usage.texts or not (marked := re.findall(r"(\w+)['’]\w\w", task.question)):
+            return []
         parts = [part for table in task.found.context for part in task.catalog[table].parts]
         schema = {fold(word) for part in parts for word in name_words(part.name)}
-        marked = [] if self.usage.texts else re.findall(r"(\w+)['’]\w\w", task.question)
         return [name for name in marked if name.istitle() and fold(name) not in schema]
 
     @cached_property

@@ -84,7 +84,8 @@ class TextToSQL(dspy.Module):
                 tables = stages.link(case, self.link, lm)
                 inputs = prompt.inputs(case, tables, lm)
                 trial = Trial(case.database, self.settings, case.task)
-                solver = Solver(self.generate, self.repair, inputs, trial, local)
+                short = prompt.in_shorthand(case, lm)
+                solver = Solver(self.generate, self.repair, inputs, trial, local, short)
                 outcome, attempts = solver.solve(), solver.attempts
             outcome = decline.after_asking(case.task, outcome, local)
         return Answer.of(case, outcome, attempts, lm.model)

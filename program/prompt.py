@@ -17,13 +17,13 @@ from sorgu.stages import Case
 _SCHEMA_SHARE = 0.4  # of the model's window
 
 
-def _in_shorthand(case: Case, lm: dspy.BaseLM) -> bool:
+def in_shorthand(case: Case, lm: dspy.BaseLM) -> bool:
     return bool(case.task and is_local(lm) and case.settings.mend)
 
 
 def dialect(case: Case, lm: dspy.BaseLM) -> str:
     """The one in which the model reads and writes."""
-    return shorthand.DIALECT if _in_shorthand(case, lm) else case.database.dialect
+    return shorthand.DIALECT if in_shorthand(case, lm) else case.database.dialect
 
 
 def inputs(
@@ -35,7 +35,7 @@ def inputs(
     english = case.english or (gloss if case.settings.evidence else "")
     text = _tables(case, tables, lm)
     return {
-        "tables": shorthand.tables(text) if _in_shorthand(case, lm) else text,
+        "tables": shorthand.tables(text) if in_shorthand(case, lm) else text,
         "notes": _notes(case, lm, without),
         "question": f"{case.question} | {english}" if english else case.question,
     }

@@ -29,6 +29,7 @@ class Solver:
     inputs: dict[str, str]
     trial: Trial
     local: bool
+    in_shorthand: bool
     attempts: list[Attempt] = field(default_factory=list)
     _faulty: list[Attempt] = field(default_factory=list)  # the best of each round
 
@@ -64,13 +65,9 @@ class Solver:
     def _searches(self) -> bool:
         return self.local and self.trial.task is not None
 
-    @property
-    def _in_shorthand(self) -> bool:
-        return self._searches and self.trial.settings.mend
-
     def _generate(self) -> list[Attempt]:
         settings, demos = self.trial.settings, self.generate.demos
-        if self._in_shorthand:
+        if self.in_shorthand:
             demos = [shorthand.demo(demo) for demo in demos]
         tried = self._ask(self.generate, {}, demos=demos)
         if self._searches or not self.trial.task or tried[0].problem:
@@ -96,6 +93,6 @@ class Solver:
         replies = predictor(**self.inputs, **more, config=config).completions
         reached("run")
         written = [Attempt(r.sql, r.sql, "" if r.complete else CUT_OFF, r.logprob) for r in replies]
-        for attempt in written if self._in_shorthand else ():
+        for attempt in written if self.in_shorthand else ():
             attempt.sql = shorthand.translate(attempt.sql, self.trial.database.dialect)
         return self.trial.attempts(written)
