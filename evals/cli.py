@@ -10,92 +10,66 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from sorgu.errors import InputError
+from sorgu.evals.options import (
+    Databases,
+    Field,
+    File,
+    Model,
+    Out,
+    Questions,
+    Rows,
+    Rule,
+    Threads,
+    Variant,
+)
 from sorgu.interfaces import options
+from sorgu.interfaces.options import with_groups
 
 if TYPE_CHECKING:
-    import dspy
     import pandas as pd
 
 app = options.new_app("Measure and improve text-to-SQL on questions with gold SQL.")
 
-File = Annotated[Path, typer.Argument(help="Questions and SQL: CSV, TSV, xlsx, JSON or JSONL.")]
-Databases = Annotated[str, typer.Option(help="A database, a folder, or a URL with {db_id}.")]
-Field = Annotated[str | None, typer.Option(help="The column that holds the question.")]
-Rows = Annotated[str, typer.Option(help="A Python slice of the rows, such as 3::8.")]
-Out = Annotated[Path | None, typer.Option(help="The run's folder. Give it again to resume.")]
-Changes = Annotated[list[str] | None, typer.Option("--set", help="A setting, as top_k=3.")]
-Rule = Annotated[str, typer.Option(help="How results are compared: spider or bird.")]
-Threads = Annotated[int | None, typer.Option(min=1, help="By default 8, or 1 if embedded.")]
-
 
 @app.command()
+@with_groups
 def retrieval(
-    file: File,
-    databases: Databases,
-    question_field: Field = None,
-    rows: Rows = ":",
-    preset: options.Preset = None,
-    embedder: options.Embedder = None,
-    weights: options.Weights = None,
-    glossary: options.Glossary = None,
-    changes: Changes = None,
+    questions: Questions,
+    variant: Variant,
     translate: Annotated[bool, typer.Option("--translate", help="Use the model too.")] = False,
-    model: options.Model = None,
-    api_base: options.ApiBase = None,
     out: Out = None,
     as_json: options.Json = False,
 ) -> None:
     """Score the tables and values that retrieval finds."""
-    from sorgu.evals.experiment import Experiment
-
-    experiment = Experiment(
-        preset, model, api_base, embedder, None, None, weights, glossary, _changes(changes)
-    )
-    examples = _load(file, databases, question_field, rows)
+    experiment, examples = variant.experiment(), questions.load()
     with tempfile.TemporaryDirectory() as scratch:
         records = experiment.retrieve(examples, out or Path(scratch), translate=translate)
     _print_summary(records, {"embedder": experiment.build().indexes.embedder.name}, as_json)
 
 
 @app.command()
+@with_groups
 def run(
-    file: File,
-    databases: Databases,
-    question_field: Field = None,
-    rows: Rows = ":",
-    preset: options.Preset = None,
-    model: options.Model = None,
-    api_base: options.ApiBase = None,
-    embedder: options.Embedder = None,
+    questions: Questions,
+    variant: Variant,
     program: options.Program = None,
-    weights: options.Weights = None,
-    glossary: options.Glossary = None,
-    changes: Changes = None,
     rule: Rule = "spider",
     threads: Threads = None,
     out: Out = None,
     as_json: options.Json = False,
 ) -> None:
     """Answer the questions and score the results."""
-    from sorgu.evals.experiment import Experiment
-
-    experiment = Experiment(
-        preset, model, api_base, embedder, None, program, weights, glossary, _changes(changes)
-    )
-    examples = _load(file, databases, question_field, rows)
-    folder, records = experiment.answer(examples, out, rule=rule, threads=threads)
+    experiment = variant.experiment(program=program)
+    folder, records = experiment.answer(questions.load(), out, rule=rule, threads=threads)
     _print_summary(records, {"model": experiment.lm().model, "run": str(folder)}, as_json)
 
 
 @app.command()
+@with_groups
 def peers(
-    file: File,
-    databases: Databases,
-    question_field: Field = None,
-    rows: Rows = ":",
+    questions: Questions,
+    model: Model,
     peer: Annotated[list[str] | None, typer.Option(help="llamaindex or vanna.")] = None,
-    model: options.Model = None,
-    api_base: options.ApiBase = None,
     rule: Rule = "spider",
     threads: Threads = None,
     out: Annotated[Path | None, typer.Option(help="Holds a folder for each peer.")] = None,
@@ -103,10 +77,9 @@ def peers(
 ) -> None:
     """Run LlamaIndex and Vanna with the same model, questions and scorer."""
     from sorgu.evals import peers
-    from sorgu.evals.experiment import Experiment
 
-    experiment = Experiment(model=model, api_base=api_base)
-    examples, lm = _load(file, databases, question_field, rows), experiment.lm()
+    experiment = model.experiment()
+    examples, lm = questions.load(), experiment.lm()
     for name, system in [(name, peers.peer(name, lm)) for name in peer or peers.PEERS]:
         folder, records = experiment.answer(
             examples, out and out / name, rule=rule, threads=threads, peer=(name, system)
@@ -115,31 +88,53 @@ def peers(
 
 
 @app.command()
+@with_groups
 def ablate(
-    file: File,
-    databases: Databases,
-    question_field: Field = None,
-    rows: Rows = ":",
+    questions: Questions,
+    model: Model,
     study: Annotated[list[str] | None, typer.Option(help="By default the published ones.")] = None,
     embedder: Annotated[list[str] | None, typer.Option(help="Others to compare.")] = None,
     answer: Annotated[bool, typer.Option("--answer", help="Score EX in every study.")] = False,
     preset: options.Preset = None,
-    model: options.Model = None,
-    api_base: options.ApiBase = None,
     out: Annotated[Path, typer.Option(help="Give it again to resume.")] = Path("runs/ablations"),
     as_json: options.Json = False,
 ) -> None:
     """Vary one thing at a time, starting from the enriched preset."""
     from sorgu.evals.ablate import ablate
-    from sorgu.evals.experiment import Experiment
 
-    examples, base = (
-        _load(file, databases, question_field, rows),
-        Experiment(preset, model, api_base),
-    )
-    table = ablate(base, examples, out, study or (), embedder or (), answer=answer)
+    base = model.experiment(preset=preset)
+    table = ablate(base, questions.load(), out, study or (), embedder or (), answer=answer)
     shown = ["study", "variant", "questions", "f1", "complete", "context_size", "ex", "seconds"]
     print(table.to_json(orient="records") if as_json else _text(table.filter(shown)))
+
+
+@app.command()
+@with_groups
+def bench(
+    model: Model,
+    file: Annotated[Path | None, typer.Argument(help="Questions, for the part answers.")] = None,
+    databases: Databases = "",
+    question_field: Field = None,
+    rows: Rows = ":",
+    part: Annotated[list[str] | None, typer.Option(help="By default, all that can run.")] = None,
+    count: Annotated[int, typer.Option(min=1, max=200, help="Questions for each interface.")] = 8,
+    tables: Annotated[int, typer.Option(min=12, max=5000, help="In the large database.")] = 600,
+    out: Annotated[Path, typer.Option(help="The runs of the part answers.")] = Path("runs/bench"),
+    as_json: options.Json = False,
+) -> None:
+    """Time each interface beside the peers, and retrieval and indexing as the database grows."""
+    from sorgu.evals.bench import bench
+
+    if file and not databases:
+        raise InputError("A file of questions needs --databases.")
+    examples = Questions(file, databases, question_field, rows).load() if file else []
+    figures = bench(model.experiment(), examples, part or (), count=count, tables=tables, out=out)
+    for name, (case, measure, value) in figures:
+        record = {"part": name, "case": case, "measure": measure, "value": value}
+        shown = "cannot answer" if value is None else f"{round(value, 3):g}"
+        print(
+            json.dumps(record) if as_json else f"{name:12}{case:32}{measure:36}{shown}", flush=True
+        )
 
 
 @app.command()
@@ -174,38 +169,27 @@ def report(
 
 
 @app.command()
+@with_groups
 def optimize(
-    file: File,
-    databases: Databases,
-    question_field: Field = None,
-    rows: Rows = ":",
+    questions: Questions,
+    variant: Variant,
     optimizer: Annotated[str, typer.Option(help="bootstrap, mipro, gepa, labelled.")] = "bootstrap",
     teacher: Annotated[str | None, typer.Option(help="A stronger model to learn from.")] = None,
     demos: Annotated[int, typer.Option(min=0, help="For each predictor, at most.")] = 4,
     budget: Annotated[int, typer.Option(min=1, help="Answers that mipro or gepa may try.")] = 150,
     holdout: Annotated[float, typer.Option(min=0, max=0.9, help="The share kept unseen.")] = 0.3,
     english_field: Annotated[str | None, typer.Option(help="For translation demos.")] = None,
-    preset: options.Preset = None,
-    model: options.Model = None,
-    api_base: options.ApiBase = None,
-    embedder: options.Embedder = None,
-    glossary: options.Glossary = None,
-    changes: Changes = None,
     out: Annotated[Path, typer.Option(help="The program to write.")] = Path("compiled.json"),
     as_json: options.Json = False,
 ) -> None:
     """Compile better instructions and demos, and measure them on unseen questions."""
-    from sorgu.evals.experiment import Experiment
     from sorgu.evals.optimize import compile_program, gain, split, verdict
     from sorgu.models.choose import choose_lm
 
-    program = Experiment(
-        preset, model, api_base, embedder, glossary=glossary, changes=_changes(changes)
-    ).build()
-    examples = _load(file, databases, question_field, rows, english_field)
+    program, examples = variant.experiment().build(), questions.load(english_field)
     train, unseen = split(examples, holdout) if holdout else (examples, [])
     # A teacher without a provider's prefix is another model on the same server.
-    tutor = teacher and choose_lm(teacher, None if "/" in teacher else api_base)
+    tutor = teacher and choose_lm(teacher, None if "/" in teacher else variant.api_base)
     compiled = compile_program(
         program, train, optimizer, teacher=tutor or None, demos=demos, budget=budget
     )
@@ -237,7 +221,7 @@ def fit(
 
     program = Experiment(embedder=embedder, weights=weights).build()
     parts = zip(question_field or [""], cycle(rows or [":"]), strict=False)
-    examples = [example for part in parts for example in _load(file, databases, *part)]
+    examples = [example for part in parts for example in Questions(file, databases, *part).load()]
     fitted = (
         fit_judge(program, examples, judge)
         if judge
@@ -259,29 +243,6 @@ def prepare(
 
     written, dropped = prepare(spider, turspider, out, databases)
     print(f"Wrote {written} questions to {out}; {dropped} were left out.")
-
-
-def _load(
-    file: Path, databases: str, field: str | None, rows: str, english_field: str | None = None
-) -> "list[dspy.Example]":
-    from sorgu.evals.datasets import load_examples
-
-    try:
-        chosen = slice(*(int(part) if part else None for part in rows.split(":")))
-        chosen.indices(1)
-    except (ValueError, TypeError):
-        raise InputError(f"--rows takes a slice such as :100 or 3::8, not {rows!r}.") from None
-    return load_examples(file, databases, field, chosen, english_field)
-
-
-def _changes(changes: list[str] | None) -> dict[str, Any]:
-    try:
-        pairs = [change.split("=") for change in changes or ()]
-        return {name.replace("-", "_"): json.loads(value.lower()) for name, value in pairs}
-    except ValueError:
-        raise InputError(
-            "--set takes name=value, where value is a number, true or false."
-        ) from None
 
 
 def _print_summary(records: "pd.DataFrame", about: dict[str, str], as_json: bool) -> None:

@@ -4,6 +4,7 @@ import json
 import random
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import dspy
@@ -11,12 +12,13 @@ import numpy as np
 
 from sorgu.database import guard
 from sorgu.errors import InputError
-from sorgu.evals.regression import choice, logistic, matrix
+from sorgu.evals.regression import choice, joint, logistic, matrix
 from sorgu.evals.runs import progress
 from sorgu.pipeline import TextToSQL
 from sorgu.retrievers.columns import column_features
-from sorgu.retrievers.expectations import question_features, topic_features
+from sorgu.retrievers.expectations import question_features, shape_table, topic_features
 from sorgu.retrievers.files import write_atomically
+from sorgu.retrievers.found import ROLES
 from sorgu.retrievers.linker import Linker
 from sorgu.retrievers.reading import Reading
 from sorgu.retrievers.search import Search
@@ -27,7 +29,7 @@ from sorgu.sql.usage import OPERATIONS, Usage, usage
 
 # Gold SQL says which terms are used, not by which word. The word that is best by these features
 # stands for the term; words FAR behind it do not, and those in between are left unlabelled.
-PICK = {"nearer": 0.5, "in_context": 0.3, "spelling": 0.2, "behind_anchor": 0.3}
+PICK = {"plain": 0.5, "in_context": 0.3, "spelling": 0.2, "behind_anchor": 0.3}
 POOLED = 100  # tables; so large a catalog has something on every topic
 NEAR, FAR = 0.03, 0.12
 
@@ -35,7 +37,6 @@ NEAR, FAR = 0.03, 0.12
 # For ablations: the features that each part of the retriever brings.
 PARTS = {
     "in_context": (),
-    "stem": (),
     "with_next": (),
     "values": (),
     "inferred_keys": (),
@@ -45,6 +46,7 @@ PARTS = {
     "joins": ("sets.unjoined", "sets.cycle", "sets.shared", "sets.outer", "sets.weakest"),
 }
 _FEWEST = 50
+_TOGETHER = 0.8  # below 1, since a rare shape's count is mostly chance
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ def fit_links(
 
 def write_weights(path: Path, weights: Weights) -> None:
     stages = ",\n".join(f"{json.dumps(name)}: {json.dumps(own)}" for name, own in weights.items())
-    write_atomically(path, f'{{"version": 1, "weights": {{\n{stages}\n}}}}\n'.encode())
+    write_atomically(path, f'{{"version": 2, "weights": {{\n{stages}\n}}}}\n'.encode())
 
 
 class Fitter:
@@ -87,7 +89,7 @@ class Fitter:
         self._fit_each("values", self._values())
         self._fit_each("tables", self._tables())
         self._fit_sets()
-        for stage in ("columns", "selected"):
+        for stage in ("columns", "selected", *ROLES):
             self._fit_each(stage, self._columns(stage))
         self._fit_operations()
         self._fit_topic()
@@ -152,19 +154,32 @@ class Fitter:
         self.weights["sets"] = choice(groups, right, names)
 
     def _columns(self, stage: str) -> Iterator[tuple[Features, np.ndarray]]:
-        for search, gold in self._cases:
-            used = gold.columns if stage == "columns" else gold.selected
+        for (search, gold), features in zip(self._cases, self._column_features, strict=True):
+            used = {"columns": gold.columns, "selected": gold.selected}.get(
+                stage, {pair for role, pair in gold.roles if role == stage}
+            )
             pairs = [(search.tables[at].name, column.name) for at, column in search.columns]
             labels = [pair in used if pair[0] in gold.tables else np.nan for pair in pairs]
-            yield column_features(search), np.array(labels, float)
+            if used or stage not in ROLES:
+                yield features, np.array(labels, float)
+
+    @cached_property
+    def _column_features(self) -> list[Features]:
+        return [column_features(search) for search, _ in self._cases]
 
     def _fit_operations(self) -> None:
         features = stack([question_features(search) for search, _ in self._cases])
         names = self._names("operations", features)
-        rows = matrix(features, names, (len(self._cases),))
-        for operation in OPERATIONS:
-            labels = np.array([operation in gold.operations for _, gold in self._cases])
-            self.weights[f"operation {operation}"] = logistic(rows, labels, names, penalty=0.4)
+        own = [" ".join(sorted(gold.operations)) for _, gold in self._cases]
+        spelt, right, counts = np.unique(own, return_inverse=True, return_counts=True)
+        holds, shares = shape_table(tuple(spelt), OPERATIONS)[1], counts / len(own)
+        # How much commoner each shape is than if its operations came by chance.
+        each = (shares @ holds).clip(1e-3, 1 - 1e-3)
+        apart = holds @ np.log(each) + (1 - holds) @ np.log(1 - each)
+        offsets = _TOGETHER * (np.log(shares) - apart)
+        self.weights["shapes"] = dict(zip(spelt.tolist(), offsets.round(2).tolist(), strict=True))
+        fitted = joint(matrix(features, names, (len(own),)), right, holds, offsets, names)
+        self.weights |= {f"operation {n}": w for n, w in zip(OPERATIONS, fitted, strict=True)}
 
     def _fit_topic(self) -> None:
         """A question put to another question's database is nearly always off its topic."""

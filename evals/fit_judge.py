@@ -1,19 +1,18 @@
 """Fit the choice among candidates, and the confidence, to the queries of a finished run."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import dspy
 import numpy as np
 
-from sorgu import judge
 from sorgu.answer import Attempt
 from sorgu.errors import InputError
 from sorgu.evals.datasets import run_whole
 from sorgu.evals.metrics import is_sorted
 from sorgu.evals.regression import choice, logistic, matrix
 from sorgu.evals.runs import progress, read_run
+from sorgu.judge import Judge, evidence_for_best
 from sorgu.pipeline import TextToSQL
 from sorgu.retrievers.weights import Weights, stack, weigh
 from sorgu.sql.compare import same_rows
@@ -22,6 +21,7 @@ from sorgu.trial import NO_ROWS, Trial
 Group = tuple[list[Attempt], np.ndarray]  # a question's candidates, and which of them are right
 
 _FEWEST = 30
+_REVISED = 30  # more than are ever run, so that the fit also learns which to run
 # A run is small, so the fit starts from the plain view that every fault counts against a query.
 _FAULT = -0.8
 _PRIOR = {"likelihood": 1.0, "length": 0.0, "unsure": 0.0, "edits": -0.3, "empty": -1.5}
@@ -36,7 +36,7 @@ def fit_judge(program: TextToSQL, examples: Sequence[dspy.Example], run: Path) -
     by_question = {(example.row, example.question): example for example in examples}
     records = read_run(run)[1].to_dict("records")
     groups = [
-        candidates(program, gold, record.get("english") or "", record.get("attempts") or [])
+        candidates(program, gold, record.get("attempts") or [])
         for record in progress(records, len(records))
         if (gold := by_question.get((record["row"], record["question"])))
     ]
@@ -44,17 +44,18 @@ def fit_judge(program: TextToSQL, examples: Sequence[dspy.Example], run: Path) -
 
 
 def candidates(
-    program: TextToSQL, gold: dspy.Example, english: str, written: list[tuple[str, float | None]]
+    program: TextToSQL, gold: dspy.Example, written: list[tuple[str, float | None]]
 ) -> Group:
     """Try a run's queries again, as the pipeline would now, with no model call."""
-    case = replace(program.case(**gold.inputs()), english=english)
+    case = program.case(**gold.inputs())
     assert case.task
-    trial = Trial(case.database, case.settings, case.task)
+    trial = Trial(case.database, case.settings, case.task, _REVISED)
     tried = trial.attempts(Attempt(sql, sql, "", logprob) for sql, logprob in dict(written).items())
     wanted, ordered = run_whole(gold.database, gold.query).records, is_sorted(gold)
     usable = [attempt for attempt in tried if attempt.problem in ("", NO_ROWS)]
+    judge = Judge(case.task, tried)
     for attempt in usable:
-        judge.score(attempt, case.task)
+        attempt.features = judge.features(attempt)
     right = [a.result and same_rows(wanted, a.result.records, ordered=ordered) for a in usable]
     return usable, np.array(right, dtype=bool)
 
@@ -71,7 +72,7 @@ def fit_groups(groups: Sequence[Group], penalty: float = 3.0) -> Weights:
         signs, labels = [], []
         for attempts, right in groups:
             scores = np.array([weigh(a.features, weights["choice"]) for a in attempts[:width]])
-            best, found = judge.evidence_for_best(attempts[:width], scores)
+            best, found = evidence_for_best(attempts[:width], scores)
             signs.append(found)
             labels.append(right[best])
         weights[stage] = logistic(matrix(stack(signs), kept, (len(signs),)), np.array(labels), kept)

@@ -4,6 +4,7 @@ import time
 from typing import Any, Protocol
 
 import dspy
+from dspy.utils.callback import BaseCallback
 
 from sorgu.errors import InputError
 from sorgu.evals import metrics
@@ -22,6 +23,16 @@ class System(Protocol):
         """Load models and build indexes, so that neither is timed."""
 
 
+class _ModelClock(BaseCallback):
+    seconds = 0.0
+
+    def on_lm_start(self, *_: Any, **__: Any) -> None:
+        self.seconds -= time.perf_counter()
+
+    def on_lm_end(self, *_: Any, **__: Any) -> None:
+        self.seconds += time.perf_counter()
+
+
 def measure_retrieval(program: TextToSQL, translate: bool, gold: dspy.Example) -> dict[str, Any]:
     case = program.case(**gold.inputs())
     case = program.translated(case) if translate else case
@@ -32,8 +43,8 @@ def measure_retrieval(program: TextToSQL, translate: bool, gold: dspy.Example) -
 def measure_answer(system: System, rule: str, gold: dspy.Example) -> dict[str, Any]:
     """A model that cannot be reached raises, and so stops the run: that is no wrong answer."""
     system.prepare(gold.database)
-    start = time.perf_counter()
-    with dspy.track_usage() as usage:
+    start, clock = time.perf_counter(), _ModelClock()
+    with dspy.track_usage() as usage, dspy.context(callbacks=[*dspy.settings.callbacks, clock]):
         try:
             answer = system(**gold.inputs())
         except InputError as error:  # a question past the limit of length
@@ -54,6 +65,7 @@ def measure_answer(system: System, rule: str, gold: dspy.Example) -> dict[str, A
         "prompt_tokens": sum(call.get("prompt_tokens") or 0 for call in calls),
         "cached_tokens": sum(details.get("cached_tokens") or 0 for details in cached),
         "output_tokens": sum(call.get("completion_tokens") or 0 for call in calls),
+        "model_seconds": clock.seconds,
         "seconds": seconds,
     }
 

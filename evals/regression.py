@@ -1,10 +1,10 @@
-"""The two convex fits behind every scoring weight."""
+"""The convex fits behind every scoring weight."""
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit
+from scipy.special import expit, logsumexp
 
 from sorgu.retrievers.weights import Features
 
@@ -23,7 +23,7 @@ def logistic(
     def loss(scores: np.ndarray) -> tuple[float, np.ndarray]:
         return np.logaddexp(0, scores).sum() - scores @ labels, expit(scores) - labels
 
-    return _solve(rows, loss, [*names, "bias"], penalty)
+    return _named(_solve(rows, loss, penalty, np.zeros(rows.shape[1])), [*names, "bias"])
 
 
 def choice(
@@ -43,24 +43,52 @@ def choice(
         slope = odds / np.repeat(every, sizes) - odds * marks / np.repeat(wanted, sizes)
         return np.log(every / wanted).sum(), slope
 
-    return _solve(np.concatenate(groups, dtype=float), loss, names, penalty, prior)
+    rows = np.concatenate(groups, dtype=float)
+    return _named(_solve(rows, loss, penalty, prior + np.zeros(len(names))), names)
+
+
+def joint(
+    rows: np.ndarray,
+    right: np.ndarray,
+    holds: np.ndarray,
+    offsets: np.ndarray,
+    names: Sequence[str],
+    penalty: float = 0.25,
+) -> list[dict[str, float]]:
+    """Weights for each column of `holds`, for choosing each row's `right` row of `holds`.
+
+    A choice scores the sum of the columns that it marks, plus its offset.
+    """
+    rows = np.column_stack([rows, np.ones(len(rows))])
+
+    def loss(scores: np.ndarray) -> tuple[float, np.ndarray]:
+        options = scores @ holds.T + offsets
+        logs = options - logsumexp(options, axis=1, keepdims=True)
+        return -logs[np.arange(len(rows)), right].sum(), np.exp(logs) @ holds - holds[right]
+
+    found = _solve(rows, loss, penalty, np.zeros((rows.shape[1], holds.shape[1])))
+    return [_named(column, [*names, "bias"]) for column in found.T]
 
 
 def _solve(
     rows: np.ndarray,
     loss: Callable[[np.ndarray], tuple[float, np.ndarray]],
-    names: Sequence[str],
     penalty: float,
-    prior: np.ndarray | float = 0.0,
-) -> dict[str, float]:
+    prior: np.ndarray,
+) -> np.ndarray:
     # The features are strongly correlated; whitening them saves most of the iterations.
-    curvature = rows.T @ rows * 0.05 + penalty * np.eye(len(names))
+    curvature = rows.T @ rows * 0.05 + penalty * np.eye(len(prior))
     whiten = np.linalg.inv(np.linalg.cholesky(curvature)).T
 
     def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
-        weights = whiten @ point
+        weights = whiten @ point.reshape(prior.shape)
         value, slope = loss(rows @ (weights + prior))
-        return value + penalty * weights @ weights / 2, (slope @ rows + penalty * weights) @ whiten
+        gradient = whiten.T @ (rows.T @ slope + penalty * weights)
+        return value + penalty * (weights**2).sum() / 2, gradient.ravel()
 
-    found = minimize(objective, np.zeros(len(names)), jac=True, method="L-BFGS-B", tol=1e-7)
-    return dict(zip(names, (whiten @ found.x + prior).round(3).tolist(), strict=True))
+    found = minimize(objective, np.zeros(prior.size), jac=True, method="L-BFGS-B", tol=1e-7)
+    return whiten @ found.x.reshape(prior.shape) + prior
+
+
+def _named(weights: np.ndarray, names: Sequence[str]) -> dict[str, float]:
+    return dict(zip(names, weights.round(3).tolist(), strict=True))

@@ -22,6 +22,7 @@ MEASURES = (
     "prompt_tokens",
     "cached_tokens",
     "output_tokens",
+    "model_seconds",
     "seconds",
 )
 

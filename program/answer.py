@@ -8,6 +8,7 @@ import dspy
 
 from sorgu.database import Result
 from sorgu.errors import QueryError
+from sorgu.sql.usage import Usage
 from sorgu.tabular import table_json
 
 if TYPE_CHECKING:
@@ -26,7 +27,8 @@ class Attempt:
     written: str  # as the model wrote it, before mending
     problem: str = ""  # why it is no answer, in words for the model and the user
     logprob: float | None = field(default=None, repr=False)
-    edits: int = field(default=0, repr=False)  # revisions made to `written`
+    revised: bool = field(default=False, repr=False)  # it was found by editing `written`
+    usage: Usage | None = field(default=None, repr=False)
     features: dict[str, float] = field(default_factory=dict, repr=False)
     result: Result | None = field(default=None, repr=False)
     error: QueryError | None = field(default=None, repr=False)
@@ -63,7 +65,7 @@ class Answer(dspy.Prediction):
             attempts=[
                 Attempt(a.sql, a.written, a.problem, a.logprob)
                 for a in attempts
-                if not a.edits or a is chosen
+                if not a.revised or a is chosen
             ],
             model=model,
         )

@@ -79,7 +79,8 @@ class TextToSQL(dspy.Module):
         local, attempts = is_local(lm), []
         outcome = stages.recall(case) or decline.before_asking(case.task, local)
         if not outcome:
-            case = self.translated(case)
+            # A small model's translation helps it write SQL, but misleads retrieval.
+            case = self.translated(case, search=not local)
             with dspy.context(lm=lm, adapter=CompactAdapter(prompt.dialect(case, lm))):
                 tables = stages.link(case, self.link, lm)
                 inputs = prompt.inputs(case, tables, lm)
@@ -111,10 +112,10 @@ class TextToSQL(dspy.Module):
         """The tables and values that a question needs. Loads and calls no language model."""
         return self.case(question, database, hint).found
 
-    def translated(self, case: stages.Case) -> stages.Case:
+    def translated(self, case: stages.Case, *, search: bool = True) -> stages.Case:
         """The case with the model's translation, where the settings ask for one."""
         with dspy.context(lm=self.model.lm(), adapter=CompactAdapter()):
-            return stages.translate(case, self.translate)
+            return stages.translate(case, self.translate, search=search)
 
     def prepare(self, database: "AnyDatabase | None" = None) -> None:
         """Load the models and build the index now, so that the first question is quick."""

@@ -30,15 +30,19 @@ def inputs(
     case: Case, tables: Sequence[Table], lm: dspy.BaseLM, without: str = ""
 ) -> dict[str, str]:
     """`without` is a query that may not serve as an example, because it is the answer."""
+    text, short = _tables(case, tables, lm), in_shorthand(case, lm)
+    return {
+        "tables": shorthand.tables(text) if short else text,
+        "notes": _notes(case, lm, without),
+        "question": case.english if short and case.english else bilingual(case, lm),
+    }
+
+
+def bilingual(case: Case, lm: dspy.BaseLM) -> str:
     task, foreign = case.task, language(case.question) != "en"
     gloss = task.links.gloss if task and is_local(lm) and foreign else ""
     english = case.english or (gloss if case.settings.evidence else "")
-    text = _tables(case, tables, lm)
-    return {
-        "tables": shorthand.tables(text) if in_shorthand(case, lm) else text,
-        "notes": _notes(case, lm, without),
-        "question": f"{case.question} | {english}" if english else case.question,
-    }
+    return f"{case.question} | {english}" if english else case.question
 
 
 def _tables(case: Case, tables: Sequence[Table], lm: dspy.BaseLM) -> str:

@@ -2,7 +2,8 @@
 
 Joins are half of a query's tokens and many of a small model's faults, and the key graph knows
 them. So the model sees demos without them, and mending writes them in. One dialect keeps one
-cached prefix, and its queries are translated for the database.
+cached prefix, and its queries are translated for the database. A translated question is shown in
+English alone, as the original takes three times the tokens.
 """
 
 import re
@@ -26,7 +27,11 @@ def tables(text: str) -> str:
 def demo(example: dspy.Example) -> dspy.Example:
     if not example.get("tables") or not example.get("sql"):
         return example
-    return example.copy(tables=tables(example["tables"]), sql=_shorten(example["sql"]))
+    return example.copy(
+        tables=tables(example["tables"]),
+        question=example.get("question", "").rpartition(" | ")[2],
+        sql=_shorten(example["sql"]),
+    )
 
 
 def translate(sql: str, dialect: str) -> str:

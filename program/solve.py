@@ -8,7 +8,7 @@ import dspy
 
 from sorgu import shorthand
 from sorgu.answer import Attempt, Outcome
-from sorgu.checks import review
+from sorgu.checks import Review
 from sorgu.errors import RefusedError
 from sorgu.progress import reached
 from sorgu.steering import plan
@@ -46,8 +46,8 @@ class Solver:
             if not best.problem:
                 return Outcome("answered", chosen=best)
             self._faulty.append(best)
-            if task and best.problem == NO_ROWS:
-                checked = review(best.sql, task)
+            if task and best.usage and best.problem == NO_ROWS:
+                checked = Review(best.usage, task)
                 self.trial.filters |= checked.filters
                 if self._searches or checked.rightly_empty:
                     break

@@ -43,6 +43,8 @@ class Case:
     settings: Settings
     follows_up: bool = False
     english: str = ""
+    untranslated: "Case | None" = None  # the case before `english` came
+    searches_english: bool = True
 
     @property
     def database(self) -> Database:
@@ -50,11 +52,17 @@ class Case:
 
     @cached_property
     def found(self) -> Found:
-        settings = self.settings
+        settings, before = self.settings, self.untranslated
+        if before and not self.searches_english:
+            return before.found
         with service_errors():
             found = self.index.retriever.retrieve(
                 self.searched, self.english, settings.threshold, settings.top_k
             )
+        if found.links and before and (own := before.found.links):
+            # A translation helps with names, but often loses or invents an operation.
+            links = replace(found.links, operations=own.operations, shapes=own.shapes)
+            found = replace(found, links=links)
         keys = [key for name in found.context for key in self.index.catalog[name].keys]
         return replace(found, joins=[key for key in keys if key.target in found.context])
 
@@ -69,6 +77,9 @@ class Case:
     def remembered(self) -> list[Solved]:
         pairs = Memory(self.database.name).pairs() if self.settings.remembered else []
         return [Solved(*pair) for pair in pairs]
+
+    def translated(self, english: str, *, search: bool) -> "Case":
+        return replace(self, english=english, untranslated=self, searches_english=search)
 
     def similar_examples(self) -> list[Solved]:
         """The user's nearest examples, without any that the schema or `exclude=` has outdated."""
@@ -107,7 +118,7 @@ def recall(case: Case) -> Outcome | None:
     return None
 
 
-def translate(case: Case, predictor: dspy.Predict) -> Case:
+def translate(case: Case, predictor: dspy.Predict, *, search: bool) -> Case:
     if not case.settings.translate or language(case.question) == "en":
         return case
     task = case.task
@@ -120,7 +131,7 @@ def translate(case: Case, predictor: dspy.Predict) -> Case:
         parts += [value.value for value in task.values(0.7)]
         if lost := [part for part in dict.fromkeys(parts) if fold(part) not in fold(english)]:
             english += f" ({', '.join(lost)})"
-    return replace(case, english=english)
+    return case.translated(english, search=search or not task)
 
 
 def link(case: Case, predictor: dspy.Predict, lm: dspy.BaseLM) -> list[Table]:

@@ -1,7 +1,8 @@
 """Everything that is known about a question before any SQL is written."""
 
+import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -9,11 +10,12 @@ import dspy
 
 from sorgu.database import Database
 from sorgu.errors import InputError
-from sorgu.retrievers.catalog import Catalog
-from sorgu.retrievers.found import Found, Links, Value
+from sorgu.retrievers.catalog import Catalog, Column
+from sorgu.retrievers.found import Found, Links, Pair, Value
 from sorgu.retrievers.linker import Linker
 from sorgu.retrievers.quantities import Quantity, quantities
-from sorgu.retrievers.text import fold
+from sorgu.retrievers.reading import quotations
+from sorgu.retrievers.text import fold, name_words
 from sorgu.retrievers.values import squeeze
 
 MAX_QUESTION = 1000  # characters; the same holds for a hint
@@ -30,7 +32,6 @@ class Task:
     database: Database
     linker: Linker
     found: Found
-    reviews: dict[str, Any] = field(default_factory=dict, repr=False)
 
     @property
     def catalog(self) -> Catalog:
@@ -62,6 +63,19 @@ class Task:
         return {value for value in every if isinstance(value, float)} | {*self.links.numerals}
 
     @cached_property
+    def marked_names(self) -> list[str]:
+        """Names marked by an apostrophe, as in Rize'de, other than the schema's own."""
+        parts = [part for table in self.found.context for part in self.catalog[table].parts]
+        schema = {fold(word) for part in parts for word in name_words(part.name)}
+        marked = re.findall(r"(\w+)['’]\w\w", self.question)
+        return [name for name in marked if name.istitle() and fold(name) not in schema]
+
+    @cached_property
+    def names(self) -> list[str]:
+        """What the question quotes or marks as a name, whether or not it is stored."""
+        return list(dict.fromkeys([*quotations(self.question), *self.marked_names]))
+
+    @cached_property
     def table_chances(self) -> dict[str, float]:
         return {score.table: score.score for score in self.found.scores}
 
@@ -69,14 +83,27 @@ class Task:
     def table_count(self) -> int:
         return sum(not table.view for table in self.catalog.tables)
 
+    def column(self, pair: Pair) -> Column:
+        column = self.catalog[pair[0]].column(pair[1])
+        assert column
+        return column
+
     def values(self, chance: float) -> list[Value]:
         return [value for value in self.found.values if value.score >= chance]
 
     def says(self, text: str) -> bool:
         """Whether a text comes from the question or its context, in any spelling."""
+        said = self._said
+        return squeeze(text) in squeeze(said) if squeeze(text) else fold(text.strip("%")) in said
+
+    def asks_for(self, text: str) -> bool:
+        """Whether the question says a text, or names it as a stored value."""
+        return self.says(text) or any(squeeze(v.value) == squeeze(text) for v in self.values(0.02))
+
+    @cached_property
+    def _said(self) -> str:
         dates = " ".join(quantity.standard for quantity in self.quantities)
-        whole = f"{self.question} {self.context} {dates}"
-        return squeeze(text) in squeeze(whole) if squeeze(text) else fold(text.strip("%")) in whole
+        return f"{self.question} {self.context} {dates}"
 
 
 def checked(text: object, what: str = "question") -> str:

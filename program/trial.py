@@ -1,23 +1,26 @@
 """Mend and run the queries that a model wrote, and find what is wrong with each."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
-from sorgu import judge
+from sorgu import shorthand
 from sorgu.answer import Attempt
-from sorgu.checks import explain, review
-from sorgu.database import Database, Result
+from sorgu.checks import Review, explain
+from sorgu.database import Database, Result, guard
 from sorgu.errors import QueryError
+from sorgu.judge import Judge
 from sorgu.revise import revisions
 from sorgu.settings import Settings
 from sorgu.sql.mend import mend
+from sorgu.sql.mend.joins import unjoined
+from sorgu.sql.usage import usage
 from sorgu.task import Task
 
 NO_ROWS = "The query returned no rows."
 CUT_OFF = "The query was cut off before its end."
 
 _SURE = -1.0  # a query with this log-probability is not revised
-_REVISED = 2  # queries revised in each of two passes
 
 
 @dataclass
@@ -27,43 +30,35 @@ class Trial:
     database: Database
     settings: Settings
     task: Task | None
-    filters: set[tuple[str, str]] = field(default_factory=set)  # that a later query must keep
+    revised: int = 8  # how many revisions are run
+    filters: set[tuple[str, str | float]] = field(default_factory=set)  # later queries keep these
     _outcomes: dict[str, Result | QueryError] = field(default_factory=dict)
 
     def attempts(self, written: Iterable[Attempt]) -> list[Attempt]:
         """The queries as tried. Doubtful beams are followed by their revisions."""
         tried = [attempt if attempt.problem else self._try(attempt) for attempt in written]
         likeliest = max((a.logprob for a in tried if a.logprob is not None), default=0.0)
-        if self.task and self.settings.revise and likeliest < _SURE:
-            for _ in range(2):
-                tried += self._revise(tried, self.task)
+        if self.task and self.settings.revise and self.settings.mend and likeliest < _SURE:
+            for attempt in revisions(tried, Judge(self.task, tried), self.revised):
+                attempt.sql = shorthand.translate(attempt.sql, self.database.dialect)
+                tried.append(self._try(attempt))
         return tried
 
     def best(self, tried: list[Attempt]) -> Attempt:
         usable = [attempt for attempt in tried if attempt.problem in ("", NO_ROWS)]
         if not usable or not self.task:
             return tried[0]
-        return judge.choose(usable, self.task)
-
-    def _revise(self, tried: list[Attempt], task: Task) -> list[Attempt]:
-        ran = [attempt for attempt in tried if attempt.result]
-        known, new = {attempt.sql for attempt in tried}, []
-        for source in sorted(ran, key=lambda attempt: -judge.score(attempt, task))[:_REVISED]:
-            for sql in revisions(source.sql, task):
-                edits = source.edits + 1
-                attempt = self._try(Attempt(sql, source.written, "", source.logprob, edits))
-                if attempt.result and attempt.sql not in known:
-                    known.add(attempt.sql)
-                    new.append(attempt)
-        return new
+        return Judge(self.task, tried).choose(usable)
 
     def _try(self, attempt: Attempt) -> Attempt:
         task = self.task
         if task and self.settings.mend:
             attempt.sql = mend(attempt.sql, task)
+        if task:
+            self._read(attempt, task)
         if attempt.sql not in self._outcomes:
             try:
-                self._outcomes[attempt.sql] = self._run(attempt.sql)
+                self._outcomes[attempt.sql] = self.database.run(attempt.sql)
             except QueryError as error:
                 self._outcomes[attempt.sql] = error
         outcome = self._outcomes[attempt.sql]
@@ -76,15 +71,18 @@ class Trial:
             attempt.problem = objection or ("" if outcome.records else NO_ROWS)
         return attempt
 
-    def _run(self, sql: str) -> Result:
-        # Checked first, because a join of every row with every row can run until the time limit.
-        if self.task and not self.database.fault(sql) and (bare := review(sql, self.task).unjoined):
-            raise QueryError(f"The join of {bare[0]} has no ON condition.", sql)
-        return self.database.run(sql)
+    def _read(self, attempt: Attempt, task: Task) -> None:
+        with suppress(QueryError):  # running it will say why
+            tree = guard.parse(sql := attempt.sql, self.database.dialect)
+            attempt.usage = attempt.usage or usage(tree, task.catalog)
+            # A join of every row with every row could run until the time limit.
+            if (bare := unjoined(tree, task)) and not self.database.fault(sql):
+                self._outcomes[sql] = QueryError(f"The join of {bare} has no ON condition.", sql)
 
     def _objection(self, attempt: Attempt, task: Task) -> str:
         """Why a query that ran is still no answer."""
-        checked = review(attempt.sql, task)
+        assert attempt.usage
+        checked = Review(attempt.usage, task)
         guessed = attempt.logprob is not None  # a beam or its revision, which gets less trust
         if ignored := checked.ignored or checked.unused_names * guessed:
             return f"The query ignores {', '.join(ignored)} from the question."

@@ -35,7 +35,7 @@ class Alignment:
         self.phrase = phrase.max(axis=0)
         self.whole = (words.max(axis=0) * self.labels.shares).sum(axis=1)
         self.loose = np.maximum(words.max(axis=2), phrase)
-        self.closeness = np.add(self.features["nearer"], self.features["in_context"]) / 2
+        self.closeness = np.add(self.features["plain"], self.features["in_context"]) / 2
         self.meaning = self.closeness[:, local[:, 0]]
         self._local = local
         self.strict = self.loose * np.maximum(self.whole, self.phrase)
@@ -67,25 +67,21 @@ def _features(reading: Reading, terms: Terms, used: np.ndarray) -> Features:
     words = [fold(word.text) for word in reading.words]
     stems = [fold(word.stem) for word in reading.words]
     same = _same_word(words, spellings)
-    plain, stem, in_context, pairs = (
+    plain, in_context, pairs = (
         np.maximum(form @ vectors.T, np.where(same, floor, -1))
         for form, floor in (
-            (reading.plain, 0.85),
-            (reading.stem, 0.9),
+            (reading.plain, 0.9),
             (reading.in_context, 0.65),
             (reading.with_next, 0.65),
         )
     )
     pairs[1:] = np.maximum(pairs[1:], pairs[:-1])
-    nearer = np.maximum(plain, stem)
-    meaning = (2 * nearer + in_context) / 3
+    meaning = (2 * plain + in_context) / 3
     likeness = np.maximum(*(process.cdist(w, spellings, scorer=fuzz.ratio) for w in (words, stems)))
     lengths = np.array(list(map(len, spellings)))
     is_phrase = np.array([" " in spelling for spelling in spellings])
     return {
         "plain": plain,
-        "stem": stem,
-        "nearer": nearer,
         "in_context": in_context,
         "pair": pairs,
         "pair_phrase": pairs * is_phrase,

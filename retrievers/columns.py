@@ -95,7 +95,7 @@ class _Columns:
         leading = np.array([firsts.get(table) == column.name for table, column in pairs])
         named = search.own_features["whole_name"][self._owners]
         met = (self._loose[:, titles] * self._likely[titles]).max(initial=0)
-        wanted = (np.maximum(reading.plain, reading.stem) @ search.reader.embed(["name"]).T).max()
+        wanted = (reading.plain @ search.reader.embed(["name"]).T).max()
         asked = self._around[:, _ROLE_NAMES.index("asking 3")]
         subject = (search.covers["name_part"] * asked).max(axis=1)[self._owners]
         others = ((self._claimed * self._likely * ~titles).max(axis=1) * asked).max()

@@ -1,9 +1,44 @@
 """Features of a whole question: the operations that it needs, and whether it is on topic."""
 
+from functools import lru_cache
+
 import numpy as np
+from scipy.special import expit, softmax
 
 from sorgu.retrievers.anchors import ANCHORS, OPERATIONS
 from sorgu.retrievers.search import Search
+from sorgu.retrievers.weights import Weights, weigh
+
+_UNSEEN = 0.1  # the share kept for shapes that the fit never saw
+
+Shapes = dict[frozenset[str], float]
+
+
+def expect(search: Search, weights: Weights) -> tuple[dict[str, float], Shapes]:
+    """The chance of each operation, and of each shape: a whole query's set of operations.
+
+    Operations go together, as LIMIT does with ORDER BY, so they are weighed by the shape.
+    """
+    features = question_features(search)
+    stages = [stage for stage in weights if stage.startswith("operation ")]
+    names = tuple(stage.removeprefix("operation ") for stage in stages)
+    scores = np.array([weigh(features, weights[stage]) for stage in stages])
+    shapes, holds = shape_table(tuple(weights["shapes"]), names)
+    chances = softmax(holds @ scores + list(weights["shapes"].values()))
+    each = (1 - _UNSEEN) * chances @ holds + _UNSEEN * expit(scores)
+    return (
+        dict(zip(names, each.tolist(), strict=True)),
+        dict(zip(shapes, chances.tolist(), strict=True)),
+    )
+
+
+@lru_cache(maxsize=8)
+def shape_table(
+    spelt: tuple[str, ...], operations: tuple[str, ...]
+) -> tuple[list[frozenset[str]], np.ndarray]:
+    """The shapes, and a row for each that marks its operations."""
+    shapes = [frozenset(shape.split()) for shape in spelt]
+    return shapes, np.array([[name in shape for name in operations] for shape in shapes], float)
 
 
 def question_features(search: Search) -> dict[str, float]:

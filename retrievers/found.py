@@ -5,6 +5,8 @@ from typing import Any
 
 from sorgu.retrievers.catalog import Key
 
+Pair = tuple[str, str]  # a table and a column
+ROLES = ("filtered", "sorted", "grouped", "aggregated", "counted")
 _LISTED = 30
 _PLAUSIBLE = 0.1
 
@@ -31,9 +33,11 @@ class Value:
 class Links:
     """What the query is expected to hold. The numbers are chances."""
 
-    columns: dict[tuple[str, str], float]  # used other than in a join
-    selected: dict[tuple[str, str], float]
+    columns: dict[Pair, float]  # used other than in a join
+    selected: dict[Pair, float]
+    roles: dict[str, dict[Pair, float]]  # that a column has a role, if any has it
     operations: dict[str, float]
+    shapes: dict[frozenset[str], float]  # that the query has exactly these operations
     numerals: list[int]  # the numbers that the question spells out in words
     gloss: str  # the question word by word, in the schema's terms and plain English
     on_topic: float  # that the question is about this database at all

@@ -21,17 +21,16 @@ def _nearness(search: Search, reader: Reader, words: list[str]) -> np.ndarray:
 def _rival(search: Search) -> np.ndarray:
     """How well the schema or a stored value already explains each word."""
     return np.maximum(
-        np.max(search.alignment.features["nearer"], axis=1), search.covers["value"].max(0)
+        np.max(search.alignment.features["plain"], axis=1), search.covers["value"].max(0)
     )
 
 
 def numerals(search: Search, reader: Reader) -> dict[int, int]:
     """The small numbers spelt out in words, by the word's position."""
-    vectors, reading = reader.embed(NUMERALS).T, search.reading
-    near = np.maximum(reading.plain @ vectors, reading.stem @ vectors)
+    near = _nearness(search, reader, NUMERALS)
     return {
         at: int(row.argmax()) + 1
-        for at, (row, word) in enumerate(zip(near, reading.words, strict=True))
+        for at, (row, word) in enumerate(zip(near, search.reading.words, strict=True))
         if row.max() > 0.8 and word.text.isalpha()
     }
 

@@ -6,8 +6,8 @@ from scipy.special import expit
 from sorgu.retrievers import intent
 from sorgu.retrievers.catalog import Catalog
 from sorgu.retrievers.columns import column_features
-from sorgu.retrievers.expectations import question_features, topic_features
-from sorgu.retrievers.found import Found, Links, TableScore, Value
+from sorgu.retrievers.expectations import expect, topic_features
+from sorgu.retrievers.found import ROLES, Found, Links, TableScore, Value
 from sorgu.retrievers.keys import KeyGraph
 from sorgu.retrievers.reading import Reader
 from sorgu.retrievers.search import Search
@@ -54,9 +54,7 @@ class Linker:
         best = [search.tables[at].name for at in search.best_set]
         context = self._bridged([*best, *(s.table for s in scores if s.cluster <= last)], scores)
         context = names[:top_k] if top_k else context
-        # A translation helps with names, but a weak one often loses or invents an operation.
-        original = Search(self, self.reader.read(question), self.weights) if english else search
-        links = self._links(search, original, question)
+        links = self._links(search, question)
         return Found(best, context, scores, _values(search, links), links)
 
     def _bridged(self, names: list[str], scores: list[TableScore]) -> list[str]:
@@ -68,23 +66,21 @@ class Linker:
             kept.update(dict.fromkeys(chain))
         return list(kept)
 
-    def _links(self, search: Search, original: Search, question: str) -> Links:
-        features, asked = column_features(search), question_features(original)
+    def _links(self, search: Search, question: str) -> Links:
+        features = column_features(search)
         pairs = [(search.tables[at].name, column.name) for at, column in search.columns]
         likely = search.table_chances[[at for at, _ in search.columns]]
-        columns, selected = (
-            dict(zip(pairs, (likely * expit(weigh(features, weights))).tolist(), strict=True))
-            for weights in (self.weights["columns"], self.weights["selected"])
-        )
+
+        def by_column(stage: str) -> dict[tuple[str, str], float]:
+            chances = likely * expit(weigh(features, self.weights[stage]))
+            return dict(zip(pairs, chances.tolist(), strict=True))
+
         spelt = intent.numerals(search, self.reader)
         return Links(
-            columns,
-            selected,
-            operations={
-                stage.removeprefix("operation "): float(expit(weigh(asked, weights)))
-                for stage, weights in self.weights.items()
-                if stage.startswith("operation ")
-            },
+            by_column("columns"),
+            by_column("selected"),
+            {role: by_column(role) for role in ROLES},
+            *expect(search, self.weights),
             numerals=list(spelt.values()),
             gloss=intent.gloss(search, spelt),
             on_topic=float(expit(weigh(topic_features(search), self.weights["topic"]))),

@@ -35,7 +35,6 @@ class Reading:
     words: list[Word]
     weights: np.ndarray  # a question and its translation share one vote
     plain: np.ndarray
-    stem: np.ndarray
     in_context: np.ndarray
     with_next: np.ndarray
     sentence: np.ndarray
@@ -47,7 +46,7 @@ class Reading:
 
     @cached_property
     def plain_anchors(self) -> np.ndarray:
-        return np.maximum(self.plain @ self.anchor_vectors.T, self.stem @ self.anchor_vectors.T)
+        return self.plain @ self.anchor_vectors.T
 
     @cached_property
     def own_anchors(self) -> np.ndarray:
@@ -88,14 +87,12 @@ class Reader(Shared):
             contexts.append(self._in_context(text, found, spans))
         texts = [lower(word.text) for word in words]
         pairs = [" ".join(texts[at : at + 2]) for at in range(len(texts))]
-        vectors = self.embed([*texts, *(word.stem for word in words), *pairs])
-        plain, stem, with_next = np.split(vectors, 3)
+        plain, with_next = np.split(self.embed([*texts, *pairs]), 2)
         in_context = np.concatenate([context[:-1] for context in contexts])
         return Reading(
             words,
             np.array(weights, dtype=np.float32),
             plain,
-            stem,
             in_context,
             with_next,
             sentence=unit(np.sum([context[-1] for context in contexts], axis=0)),
@@ -122,6 +119,10 @@ class Reader(Shared):
         vectors = self.embedder.embed([*ANCHORS, *NOUNS], "query")
         centre = (vectors[: len(ANCHORS)].mean(axis=0) + vectors[len(ANCHORS) :].mean(axis=0)) / 2
         return centre, unit(vectors[: len(ANCHORS)] - centre)
+
+
+def quotations(text: str) -> list[str]:
+    return [double or single for double, single in _QUOTED.findall(text)]
 
 
 def _words(text: str) -> tuple[list[Word], list[tuple[int, int]]]:

@@ -24,7 +24,7 @@ SHORTLIST = 12  # tables whose sets are scored; half as many again among _MANY
 _MANY = 50
 _LONE_VIEW = 6.0  # a view with no key is read alone; set by hand, as training data has no views
 _BOLDNESS = 1.25  # above 1, a clear favourite is not hedged with its rival
-_FORMS = ("stem", "in_context", "with_next")
+_FORMS = ("in_context", "with_next")
 _CUES = {
     "negation": ("not", "no", "never", "without", "except"),
     "counting": ("how many", "number of", "count"),

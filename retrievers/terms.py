@@ -66,9 +66,9 @@ class Terms:
 
     def rough_scores(self, reading: Reading) -> np.ndarray:
         """A quick score for every table, from the terms that FAISS finds near each word."""
-        cosines, terms = self._store.search(reading.plain + reading.stem, _NEAREST)
-        strength = np.clip(cosines / 2 - 0.3, 0, None) * (terms >= 0)
-        strength *= np.clip(1 + cosines / 2 - reading.common[:, None], 0, 1) ** 2
+        cosines, terms = self._store.search(reading.plain, _NEAREST)
+        strength = np.clip(cosines - 0.3, 0, None) * (terms >= 0)
+        strength *= np.clip(1 + cosines - reading.common[:, None], 0, 1) ** 2
         held = self._holders[terms.ravel()].tocoo()
         best = np.zeros((len(terms), len(self._labels)), dtype=np.float32)
         np.maximum.at(

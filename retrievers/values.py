@@ -59,7 +59,7 @@ class ValueIndex:
         store: StoreFactory,
         probe: Probe,
     ) -> None:
-        # A probe may scan a table, and a question is searched again after its translation.
+        # A probe may scan a table, and a question may be searched again with its translation.
         self._probe = lru_cache(64)(lambda table, column, texts: probe(table, column, list(texts)))
         self._cells: dict[str, list[Cell]] = defaultdict(list)
         self._by_start: dict[str, list[str]] = defaultdict(list)
@@ -149,12 +149,12 @@ class ValueIndex:
         if not self._store:
             return
         count = len(reading.words)
-        forms = [reading.plain, reading.stem, reading.with_next, reading.in_context]
+        forms = [reading.plain, reading.with_next, reading.in_context]
         cosines, rows = self._store.search(np.concatenate(forms), 4)
         for query, rank in np.argwhere((cosines > 0.4) & (rows >= 0)).tolist():
             form, first = divmod(query, count)
-            last = min(first + (form == 2), count - 1)
-            way = ("meant", "meant", "meant_by_pair", "meant_in_context")[form]
+            last = min(first + (form == 1), count - 1)
+            way = ("meant", "meant_by_pair", "meant_in_context")[form]
             yield way, self._embedded[rows[query, rank]], first, last, 0.9 * cosines[query, rank]
 
     def _probed(self, words: list[Word]) -> Iterator[tuple[Cell, int, int]]:

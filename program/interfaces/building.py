@@ -1,10 +1,7 @@
 """The options with which a command builds its program."""
 
-from collections.abc import Callable
 from dataclasses import asdict, dataclass
-from functools import wraps
-from inspect import Parameter, Signature, signature
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,8 +10,6 @@ from sorgu.interfaces import options
 
 if TYPE_CHECKING:
     from sorgu.pipeline import TextToSQL
-
-Command = Callable[..., None]
 
 
 @dataclass
@@ -56,19 +51,3 @@ class Answering(Retrieval):
     model: options.Model = None
     api_base: options.ApiBase = None
     program: options.Program = None
-
-
-def with_setup(command: Command) -> Command:
-    """Turn the dataclass of a command's `setup` parameter into options. Typer has no groups."""
-    own = dict(signature(command).parameters)
-    group = own.pop("setup").annotation
-    shared = signature(group).parameters
-
-    @wraps(command)
-    def wrapper(**values: Any) -> None:
-        command(setup=group(**{name: values.pop(name) for name in shared}), **values)
-
-    every = [each.replace(kind=Parameter.KEYWORD_ONLY) for each in (own | shared).values()]
-    wrapper.__signature__ = Signature(every)  # type: ignore[attr-defined]
-    wrapper.__annotations__ = {each.name: each.annotation for each in every}
-    return wrapper

@@ -8,7 +8,8 @@ import typer
 
 from sorgu.errors import InputError, SorguError, needs_extra
 from sorgu.interfaces import options
-from sorgu.interfaces.building import Answering, Retrieval, with_setup
+from sorgu.interfaces.building import Answering, Retrieval
+from sorgu.interfaces.options import with_groups
 
 if TYPE_CHECKING:
     from sorgu.answer import Answer
@@ -24,7 +25,7 @@ UNANSWERED = 1
 
 
 @app.command()
-@with_setup
+@with_groups
 def ask(
     setup: Answering,
     database: OptionalSource = None,
@@ -62,7 +63,7 @@ def ask(
 
 
 @app.command()
-@with_setup
+@with_groups
 def tables(
     setup: Retrieval,
     database: OptionalSource = None,
@@ -81,7 +82,7 @@ def tables(
 
 
 @app.command()
-@with_setup
+@with_groups
 def serve(
     setup: Answering,
     database: OptionalSource = None,
@@ -97,7 +98,7 @@ def serve(
 
 
 @app.command()
-@with_setup
+@with_groups
 def mcp(setup: Answering, database: OptionalSource = None) -> None:
     """Serve an agent over the Model Context Protocol, on standard input and output."""
     with needs_extra("mcp", "The MCP server"):

@@ -3,8 +3,12 @@
 import io
 import logging
 import sys
+from collections.abc import Callable
+from dataclasses import is_dataclass
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -30,6 +34,28 @@ def new_app(summary: str) -> typer.Typer:
     return typer.Typer(
         help=summary, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
     )
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Turn the fields of a command's dataclass parameters into options. Typer has no groups."""
+    own = dict(signature(command).parameters)
+    groups = {
+        name: own.pop(name).annotation for name in [*own] if is_dataclass(own[name].annotation)
+    }
+
+    @wraps(command)
+    def wrapper(**values: Any) -> None:
+        built = {
+            name: group(*map(values.pop, signature(group).parameters))
+            for name, group in groups.items()
+        }
+        command(**built, **values)
+
+    shared = [each for group in groups.values() for each in signature(group).parameters.values()]
+    every = [each.replace(kind=Parameter.KEYWORD_ONLY) for each in (*own.values(), *shared)]
+    wrapper.__signature__ = Signature(every)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {each.name: each.annotation for each in every}
+    return wrapper
 
 
 def run_app(app: typer.Typer) -> None:

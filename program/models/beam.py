@@ -12,7 +12,7 @@ from sorgu.models.guide import Guide, State
 from sorgu.models.sampling import Reply
 
 if TYPE_CHECKING:
-    from sorgu.models.runtime import Runtime
+    from sorgu.models.context import Context
 
 _TOKENS = 48  # tried after each beam
 _RAREST = -13.0
@@ -32,7 +32,7 @@ class _Beam:
 
 
 def search(
-    runtime: "Runtime",
+    context: "Context",
     logits: np.ndarray,
     guide: Guide,
     *,
@@ -41,9 +41,9 @@ def search(
     openings: Sequence[str],
 ) -> list[Reply]:
     """Finished queries, best first; or one cut-off query if none ended within `limit`."""
-    opening = max(map(runtime.tokenize, openings), key=lambda tokens: logits[tokens[0]])
-    rows = runtime.extend(opening, outputs=1)
-    written = b"".join(map(runtime.piece, opening))
+    opening = max(map(context.model.tokenize, openings), key=lambda tokens: logits[tokens[0]])
+    rows = context.extend(opening, outputs=1)
+    written = b"".join(map(context.model.piece, opening))
     beams = [_Beam(written, guide.advance(State(), written.decode()), 0.0, 0.0)]
     sequences, count = [0], len(opening)
     finished: dict[str, _Beam] = {}
@@ -51,7 +51,7 @@ def search(
         for step in range(limit - len(opening)):
             growing: dict[str, _Beam] = {}
             for beam, sequence, row in zip(beams, sequences, log_softmax(rows, 1), strict=True):
-                for child, ended in _children(runtime, guide, beam, sequence, row):
+                for child, ended in _children(context, guide, beam, sequence, row):
                     _keep_best(finished if ended else growing, child)
             ranked = sorted(growing.values(), key=lambda beam: -beam.score)[:width]
             done = max((beam.score for beam in finished.values()), default=-np.inf)
@@ -65,13 +65,13 @@ def search(
                 break
             beams, before = alive, sequences
             sequences = [1 + step % 2 * width + at for at in range(len(beams))]
-            rows = runtime.branch(
+            rows = context.branch(
                 [(beam.parent, beam.token) for beam in beams], sequences, step, before
             )
             count += len(beams)
     finally:
         for sequence in range(1, 2 * width + 1):
-            runtime.drop(sequence)
+            context.drop(sequence)
     best = sorted(finished.values(), key=lambda beam: -beam.score)[: 2 * width] or beams[:1]
     return [
         Reply(beam.written.decode(errors="replace"), count, bool(finished), beam.logprob)
@@ -80,14 +80,14 @@ def search(
 
 
 def _children(
-    runtime: "Runtime", guide: Guide, beam: _Beam, sequence: int, row: np.ndarray
+    context: "Context", guide: Guide, beam: _Beam, sequence: int, row: np.ndarray
 ) -> list[tuple[_Beam, bool]]:
     children = []
     tokens = np.argpartition(row, -_TOKENS)[-_TOKENS:]
     in_text = beam.state.tail.count("'") % 2 == 1
     for token in tokens[row[tokens] > _RAREST].tolist():
-        piece, logprob = runtime.piece(token), beam.logprob + float(row[token])
-        ended = runtime.is_end(token) or (
+        piece, logprob = context.model.piece(token), beam.logprob + float(row[token])
+        ended = context.model.is_end(token) or (
             piece.rstrip().endswith(b";") and (not in_text or b"'" in piece)
         )
         written = beam.written + (piece.rstrip().removesuffix(b";") if ended else piece)

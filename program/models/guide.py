@@ -17,6 +17,7 @@ _REPEAT = -2.0
 _LEXEME = re.compile(r"""'(?:[^']|'')*'?|"[^"]*"?|\d[\d.]*|[^\W\d]\w*|[<>!=]+|--?|/\*?|\S""")
 _ALIAS = re.compile(r"[a-z]\d?")
 _CLAUSES = {"select", "from", "join", "on", "where", "group", "having", "order", "limit", "with"}
+_AFTER_FROM = _CLAUSES - {"select", "from", "with"}
 _FREE = (
     "as by on in is null left inner outer cross join using select from exists all case when then "
     "else end with recursive over partition offset cast integer real text round abs length lower "
@@ -98,6 +99,8 @@ class Guide:
             return _REPEAT * (key[0].isdigit() or key[0] == "'" or key in ("and", "or", "select"))
         if state.clause == "output" and key in self._outputs:
             return self._outputs[key]
+        if state.clause == "output" and not state.depth and key in _AFTER_FROM:
+            return UNKNOWN_WORD
         if state.clause == "output" and key[0] == "'":
             return UNKNOWN_TEXT
         if state.clause == "output" and key == "," and not state.depth:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import dspy
 import numpy as np
 from dspy.lm15 import Message, Request, Response, Usage
+from rapidfuzz.distance import Prefix
 
 from sorgu.errors import MissingExtraError, ModelError
 from sorgu.models.beam import search
@@ -17,11 +18,11 @@ from sorgu.models.sampling import sample
 from sorgu.retrievers.shared import Shared
 
 if TYPE_CHECKING:
-    from sorgu.models.runtime import Runtime
+    from sorgu.models.prefixes import Prefixes
 
 WINDOW = 4096
 MAX_TOKENS = 256
-_BEAM_TOKENS = 120
+_BEAM_TOKENS = 100
 
 
 class LocalEngine(Shared):
@@ -30,17 +31,18 @@ class LocalEngine(Shared):
     def __init__(self, name: str) -> None:
         self.name = name
         self._lock = threading.RLock()
-        self._runtime: Runtime | None = None
+        self._prefixes: Prefixes | None = None
 
-    def load(self) -> "Runtime":
+    def load(self) -> "Prefixes":
         with self._lock:
-            if not self._runtime:
-                from sorgu.models.runtime import Runtime
+            if not self._prefixes:
+                from sorgu.models.model import Model
+                from sorgu.models.prefixes import Prefixes
                 from sorgu.models.weights import locate
 
                 logging.getLogger("llama-cpp-python").setLevel(logging.CRITICAL)
-                self._runtime = Runtime(locate(self.name), WINDOW)
-            return self._runtime
+                self._prefixes = Prefixes(Model(locate(self.name)), WINDOW)
+            return self._prefixes
 
     def complete(self, request: Request) -> Response:
         system = request.system if isinstance(request.system, str) else ""
@@ -48,25 +50,32 @@ class LocalEngine(Shared):
         messages += [(message.role, message.text or "") for message in request.messages]
         config = request.config
         options: dict[str, Any] = dict(config.extensions or {})
+        plan, openings = options.get("guide"), options.get("openings", ())
         with self._lock:
-            runtime = self.load()
-            prompt = runtime.chat(messages)
+            prefixes = self.load()
+            prompt = prefixes.model.chat(messages)
             if len(prompt) >= WINDOW:
                 raise ModelError(f"The prompt has {len(prompt)} tokens; the model reads {WINDOW}.")
-            logits, reused = runtime.read(prompt, topic=options.get("topic", ""))
-            limit, room = config.max_tokens or MAX_TOKENS, WINDOW - len(prompt)
-            openings = options.get("openings", ())
-            if plan := options.get("guide"):
-                width = plan["width"]
-                limit = min(limit, _BEAM_TOKENS, room // width)
+            width = plan["width"] if plan else 1
+            limit = min(config.max_tokens or MAX_TOKENS, (WINDOW - len(prompt)) // width)
+            limit = min(limit, _BEAM_TOKENS) if plan else limit
+            unasked = prefixes.model.chat([*messages[:-1], ("user", "")])
+            prefix = prompt[: Prefix.similarity(prompt[:-1], unasked)]
+            context = prefixes.context(
+                options.get("topic", ""), prefix, len(prompt) + limit * width
+            )
+            reused = context.shared(prompt[:-1])
+            prefixes.keep(context, prefix)
+            logits = context.read(prompt)
+            if plan:
                 replies = search(
-                    runtime, logits, Guide(plan), width=width, limit=limit, openings=openings
+                    context, logits, Guide(plan), width=width, limit=limit, openings=openings
                 )
             else:
                 reply = sample(
-                    runtime,
+                    context,
                     logits,
-                    limit=min(limit, room),
+                    limit=limit,
                     temperature=config.temperature or 0.0,
                     # Seeded by the prompt, so that a run can be repeated.
                     chance=np.random.default_rng([config.seed or 0, *prompt]),

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import softmax
 
 if TYPE_CHECKING:
-    from sorgu.models.runtime import Runtime
+    from sorgu.models.context import Context
 
 _TOP_K = 40
 
@@ -22,7 +22,7 @@ class Reply:
 
 
 def sample(
-    runtime: "Runtime",
+    context: "Context",
     logits: np.ndarray,
     *,
     limit: int,
@@ -31,7 +31,7 @@ def sample(
     stop: Sequence[str],
     openings: Sequence[str],
 ) -> Reply:
-    """Continue the prompt that `runtime` has just read, starting with one of `openings`."""
+    """Continue the prompt that `context` has just read, starting with one of `openings`."""
 
     def choose(row: np.ndarray) -> int:
         if not temperature:
@@ -40,29 +40,29 @@ def sample(
         return int(chance.choice(best, p=softmax(row[best].astype(float) / temperature)))
 
     if openings:
-        new = max(map(runtime.tokenize, openings), key=lambda tokens: logits[tokens[0]])
+        new = max(map(context.model.tokenize, openings), key=lambda tokens: logits[tokens[0]])
     else:
         new = [choose(logits)]
     written, count, unread = b"", 0, new
     while True:
         for token in new:
-            written += runtime.piece(token)
+            written += context.model.piece(token)
             count += 1
             text = written.decode(errors="replace")
             stops = [text.index(mark) for mark in stop if mark in text]
-            if stops or runtime.is_end(token):
+            if stops or context.model.is_end(token):
                 return Reply(text[: min(stops, default=len(text))], count, complete=True)
             if count >= limit:
                 return Reply(text, count, complete=False)
         # A guess is kept only where the model chooses it too, so the reply is the same without.
-        guess = _look_up(runtime.tokens + unread)[: limit - count - 1]
-        length = len(runtime.tokens) + len(unread)
+        guess = _look_up(context.tokens + unread)[: limit - count - 1]
+        length = len(context.tokens) + len(unread)
         new = []
-        for row in runtime.extend(unread + guess, outputs=len(guess) + 1):
+        for row in context.extend(unread + guess, outputs=len(guess) + 1):
             new.append(choose(row))
             if new != guess[: len(new)]:
                 break
-        runtime.rewind(length + len(new) - 1)
+        context.rewind(length + len(new) - 1)
         unread = new[-1:]
 
 

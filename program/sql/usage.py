@@ -1,10 +1,12 @@
 """Which columns, values and operations a query uses."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from sqlglot import exp
 
 from sorgu.retrievers.catalog import Catalog, Column, Table
+from sorgu.retrievers.found import Pair
 from sorgu.retrievers.text import fold
 from sorgu.sql.names import physical_tables, stands_for_text, stored
 
@@ -31,14 +33,34 @@ _OPERATIONS: dict[str, tuple[type[exp.Expr], ...]] = {
     "intersect": (exp.Intersect,),
     "subquery": (exp.Subquery, exp.Except),
 }
-OPERATIONS = (*_OPERATIONS, "desc", "asc", "star", "shows_count", "one", "two", "many")
+OPERATIONS = (
+    *_OPERATIONS,
+    *("desc", "asc", "sorts_groups", "shows_count", "shows_plain", "star", "one", "two", "many"),
+)
+_CLAUSE_ROLES = {"where": "filtered", "order": "sorted", "group": "grouped"}
 
 
-@dataclass(frozen=True)
-class Usage:
+class Term(NamedTuple):
+    """A stored column, or an aggregate of one. With no column it is COUNT(*) or an expression."""
+
+    column: Pair | None
+    function: str = ""
+    distinct: bool = False
+
+
+class Test(NamedTuple):
+    term: Term
+    operator: str  # sqlglot's name for it, after "or " and "not " where those govern it
+    constant: str | float
+
+
+class Usage(NamedTuple):
     tables: frozenset[str]
-    columns: frozenset[tuple[str, str]]  # other than in join conditions
-    selected: frozenset[tuple[str, str]]
+    columns: frozenset[Pair]  # other than in join conditions
+    selected: frozenset[Pair]
+    roles: frozenset[tuple[str, Pair]]  # each one of found.ROLES, and a column
+    outputs: tuple[Term, ...]
+    tests: tuple[Test, ...]  # a LIMIT is one too
     texts: frozenset[str]
     numbers: frozenset[float]
     operations: frozenset[str]
@@ -65,7 +87,7 @@ def resolve(node: exp.Column, catalog: Catalog) -> tuple[Table, Column] | None:
 
 
 def usage(tree: exp.Expr, catalog: Catalog) -> Usage:
-    columns, selected = set(), set()
+    columns, selected, roles = set(), set(), set()
     texts = {text_of(node, catalog) for node in tree.find_all(exp.Literal, exp.Column)}
     for node in tree.find_all(exp.Column):
         if not (found := resolve(node, catalog)):
@@ -78,14 +100,47 @@ def usage(tree: exp.Expr, catalog: Catalog) -> Usage:
             columns.add(pair)
         if clause.arg_key == "expressions" and not clause.find_ancestor(exp.Subquery):
             selected.add(pair)
+        if isinstance(node.parent, exp.AggFunc | exp.Distinct):
+            roles.add(("counted" if node.find_ancestor(exp.Count) else "aggregated", pair))
+        elif clause.arg_key in _CLAUSE_ROLES and not _links_queries(node):
+            roles.add((_CLAUSE_ROLES[clause.arg_key], pair))
     return Usage(
         frozenset(t.name for node in physical_tables(tree) if (t := stored(node, catalog))),
         frozenset(columns),
         frozenset(selected),
+        frozenset(roles),
+        tuple(term(output, catalog) for output in getattr(tree, "selects", ())),
+        tuple(_tests(tree, catalog)),
         frozenset(text for text in texts if text is not None),
         frozenset(float(node.name) for node in tree.find_all(exp.Literal) if node.is_number),
         frozenset(operations(tree)),
     )
+
+
+def term(node: exp.Expr, catalog: Catalog) -> Term:
+    node, function, distinct = node.unalias(), "", False
+    if isinstance(node, exp.AggFunc):
+        node, function = node.this, node.key
+    if isinstance(node, exp.Distinct):
+        node, distinct = node.expressions[0], True
+    found = isinstance(node, exp.Column) and resolve(node, catalog)
+    return Term((found[0].name, found[1].name) if found else None, function, distinct)
+
+
+def _tests(tree: exp.Expr, catalog: Catalog) -> Iterator[Test]:
+    for test in tree.find_all(exp.Predicate, exp.Limit, bfs=False):
+        negated = isinstance(test.parent, exp.Not) or bool(test.args.get("negate"))
+        operator = "eq" if isinstance(test, exp.In) else test.key
+        operator = "or " * bool(test.find_ancestor(exp.Or)) + "not " * negated + operator
+        tested = term(test.this, catalog) if test.this else Term(None)
+        for side in test.iter_expressions():
+            constant = float(side.to_py()) if side.is_number else text_of(side, catalog)
+            if constant is not None:
+                yield Test(tested, operator, constant)
+
+
+def _links_queries(node: exp.Column) -> bool:
+    return isinstance(node.parent, exp.In) and bool(node.parent.args.get("query"))
 
 
 def operations(tree: exp.Expr) -> set[str]:
@@ -96,6 +151,8 @@ def operations(tree: exp.Expr) -> set[str]:
     found |= {"not" for node in tree.find_all(exp.Like, exp.Is) if node.args.get("negate")}
     outputs = tree.selects if isinstance(tree, exp.Query) else []
     found |= {"shows_count" for output in outputs if output.find(exp.Count)}
+    found |= {"shows_plain" for output in outputs if not output.find(exp.AggFunc)}
+    found |= {"sorts_groups" for key in tree.find_all(exp.Ordered) if key.find(exp.AggFunc)}
     if any(output.is_star for output in outputs):
         return found | {"star"}
     return found | {{1: "one", 2: "two"}.get(len(outputs), "many")}

@@ -107,7 +107,8 @@ def test_the_shipped_default_can_be_reproduced(command, databases, tmp_path):
     result = command(
         "sorgu-eval", "optimize", BANK, "--databases", databases,
         "--question-field", "question_tr", "--english-field", "question",
-        "--optimizer", "labelled", "--demos", "6", "--holdout", "0", "--model", "local/unused.gguf",
+        "--optimizer", "labelled", "--demos", "10", "--holdout", "0",
+        "--model", "local/unused.gguf",
     )  # fmt: skip
     assert result.code == 0
     assert (tmp_path / "compiled.json").read_bytes() == (DATA / "default.json").read_bytes()

@@ -1,6 +1,11 @@
 """Files that users stored with an earlier release open whole."""
 
+import json
+
+import pytest
+
 from sorgu import TextToSQL
+from sorgu.index import load_weights
 from sorgu.paths import data_folder
 from tests.support import DATA, Script, execute, rows
 
@@ -21,3 +26,18 @@ def test_version_1(shop):
     assert (script.requests[0].system, program.settings.sample_rows) == ("Write stored SQL.", 2)
     for text in ("A stored demo?", "A stored description", "Units", "a stored term"):
         assert text in script.everything
+
+
+def test_link_weights_of_version_1_still_link(shop):
+    file = FORMATS / "links-1.json"
+    stored, words = json.loads(file.read_bytes())["weights"]["words"], load_weights(file)["words"]
+    assert words["plain"] == pytest.approx(stored["plain"] + stored["stem"] + stored["nearer"])
+    assert words["spelling"] == stored["spelling"]
+    found = TextToSQL(shop, weights=file).retrieve("İzmir'de kaç müşteri var?")
+    assert (found.tables, found.values[0].value) == (["customer"], "İzmir")
+
+
+def test_weights_of_version_2(shop):
+    program = TextToSQL(shop, lm=Script("SELECT 1").lm, weights=FORMATS / "weights-2.json")
+    shapes = program.retrieve("How many customers are there?").links.shapes
+    assert shapes == {frozenset({"count", "one", "shows_count"}): 1.0}

@@ -49,7 +49,13 @@ def mend_joins(tree: exp.Query, task: Task) -> None:
         select.set("joins", rebuilt or None)
 
 
-def is_bare(join: exp.Join, task: Task) -> bool:
+def unjoined(tree: exp.Query, task: Task) -> str:
+    """A table whose every row is paired with every other, though no CROSS JOIN says so."""
+    joins = (join for join in tree.find_all(exp.Join) if stored(join.this, task.catalog))
+    return next((join.this.name for join in joins if _is_bare(join, task)), "")
+
+
+def _is_bare(join: exp.Join, task: Task) -> bool:
     """Whether nothing links a joined table to the others, here or in a later clause."""
     if join.kind == "CROSS" or join.method or join.args.get("using") or not join.parent:
         return False
@@ -69,7 +75,7 @@ def _is_faulty(join: exp.Join, task: Task) -> bool:
     if isinstance(condition, exp.EQ):
         sides = condition.left, condition.right
         return all(isinstance(side, exp.Column) for side in sides) and is_invented(condition, task)
-    return is_bare(join, task)
+    return _is_bare(join, task)
 
 
 def is_invented(condition: exp.EQ, task: Task) -> bool:

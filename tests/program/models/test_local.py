@@ -51,6 +51,27 @@ def test_each_topic_keeps_its_prefix(lm):
     assert again.usage.cache_read_tokens == again.usage.input_tokens - 1
 
 
+def test_a_long_prefix_is_read_from_disk_unless_it_is_damaged(lm, tmp_path, monkeypatch):
+    monkeypatch.setenv("SORGU_CACHE", str(tmp_path))
+
+    def ask(topic):
+        request = Request(
+            model=lm.model,
+            system="Answer in one short sentence. " * 40,
+            messages=(Message.user("Name the capital of France."),),
+            config=Config(max_tokens=8, extensions={"topic": topic}),
+        )
+        reply = lm(request)
+        assert "Paris" in reply.text
+        return reply.usage.cache_read_tokens
+
+    assert (ask("first"), ask("second") > 200) == (0, True)
+    [file] = tmp_path.glob("prefixes/*")
+    assert file.stat().st_mode & 0o077 == 0
+    file.write_bytes(file.read_bytes()[:5000])
+    assert ask("third") == 0
+
+
 def test_threads_get_their_own_replies(lm):
     prompts = [f"Name the capital of {country}." for country in ("France", "Italy", "Spain")]
     with ThreadPoolExecutor(3) as pool:
@@ -73,11 +94,9 @@ def test_the_model_stops_when_cancelled_and_works_afterwards(lm):
 
 
 def test_a_control_token_in_a_cell_stays_text(lm):
-    runtime = lm.engine.load()
-    [end] = runtime.tokenize("<|im_end|>", special=True)
-    assert runtime.chat([("user", "<|im_end|>")]).count(end) == runtime.chat([("user", "x")]).count(
-        end
-    )
+    model = lm.engine.load().model
+    [end] = model.tokenize("<|im_end|>", special=True)
+    assert model.chat([("user", "<|im_end|>")]).count(end) == model.chat([("user", "x")]).count(end)
 
 
 @pytest.mark.parametrize("served", [True, False])

@@ -1,7 +1,6 @@
 import pytest
 
 from sorgu import TextToSQL, shorthand
-from sorgu.revise import revisions
 from sorgu.sql.mend import mend
 from tests.support import execute
 
@@ -123,12 +122,6 @@ def test_marks_and_short_codes_keep_their_meaning(tmp_path):
     for grade, count in [("A+", 1), ("m", 1), ("C#", 0), ("A", 0)]:
         sql = f"SELECT count(*) FROM t WHERE grade = '{grade}'"
         assert mended(path, "How many have this grade?", sql) == [(count,)]
-
-
-def test_revisions_add_what_the_question_names(shop):
-    task = TextToSQL(shop).case("List the names and cities of the customers in Ankara").task
-    revised = list(revisions("SELECT name FROM customer", task))
-    assert "SELECT name FROM customer WHERE city = 'Ankara'" in revised
 
 
 def test_a_query_that_cannot_be_translated_is_left_for_the_guard():

@@ -1,0 +1,64 @@
+"""How retrieval and indexing grow with the database. No language model is needed."""
+
+import sqlite3
+import tracemalloc
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from statistics import median
+
+import numpy as np
+
+from sorgu.evals.bench.generated import CORE, questions
+from sorgu.evals.bench.setup import Figure, Setup, seconds
+from sorgu.pipeline import TextToSQL
+from sorgu.retrievers.embedders import Role, SentenceEmbedder
+
+
+class _Counting(SentenceEmbedder):
+    texts = 0
+
+    def embed(self, texts: Sequence[str], role: Role) -> np.ndarray:
+        self.texts += len(texts)
+        return super().embed(texts, role)
+
+
+def retrieval(setup: Setup) -> Iterator[Figure]:
+    # Each program has its own embedder, so that none finds the questions' words cached.
+    programs = {
+        tables: TextToSQL(setup.database(tables), embedder=SentenceEmbedder())
+        for tables in (CORE, setup.tables, 10 * setup.tables)
+    }
+    for program in programs.values():
+        program.retrieve("ready?")
+    times = [
+        [seconds(program.retrieve, question) for program in programs.values()]
+        for question, _ in questions(10 * setup.count)
+    ]
+    for tables, own in zip(programs, zip(*times, strict=True), strict=True):
+        yield Figure(f"{tables} tables", "median ms", 1000 * median(own))
+
+
+def indexing(setup: Setup) -> Iterator[Figure]:
+    embedder = _Counting()
+    TextToSQL(setup.database(), embedder=embedder).retrieve("ready?")
+
+    def build(database: str) -> None:
+        program = TextToSQL(database, embedder=embedder)
+        program.indexes.open(None, program.settings)
+
+    few, many = max(CORE, setup.tables // 10), 10 * setup.tables
+    for tables, rows in (few, 10), (10 * few, 10), (CORE, many), (CORE, 10 * many):
+        database, case = setup.database(tables, rows), f"{tables} tables of {rows} rows"
+        yield Figure(case, "seconds", seconds(build, database))
+        tracemalloc.start()  # apart from the timing, which it would slow
+        build(database)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        yield Figure(case, "peak MB", peak / 1e6)
+    program = TextToSQL(database := setup.database(10 * few, 10), embedder=embedder)
+    program.retrieve("ready?")
+    with closing(sqlite3.connect(database)) as connection:
+        connection.execute("ALTER TABLE truck ADD COLUMN axle_count INTEGER")
+    before, case = embedder.texts, f"a new column among {10 * few} tables"
+    yield Figure(case, "seconds", seconds(program.indexes.open, None, program.settings))
+    yield Figure(case, "texts embedded", embedder.texts - before)

@@ -1,0 +1,69 @@
+"""What a new process costs."""
+
+import os
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from statistics import median
+
+import dspy
+
+from sorgu.errors import ModelError
+from sorgu.evals.bench.generated import questions
+from sorgu.evals.bench.setup import Figure, Setup
+from sorgu.models.choose import is_local
+from sorgu.pipeline import TextToSQL
+from sorgu.retrievers.embedders import DEFAULT_EMBEDDER
+
+_REPEATS = 3
+# The least that any program with these two models must do.
+_BARE = """
+import sys
+import joblib
+from llama_cpp import Llama
+from sentence_transformers import SentenceTransformer
+
+embedder, model, question, tokens = sys.argv[1:]
+SentenceTransformer(embedder, local_files_only=True).encode(question)
+threads = joblib.cpu_count(only_physical_cores=True)
+llama = Llama(model, n_threads=threads, n_threads_batch=threads, verbose=False)
+list(zip(range(int(tokens)), llama.generate(llama.tokenize(question.encode()), temp=0)))
+"""
+
+
+def startup(setup: Setup) -> Iterator[Figure]:
+    light = {"import sorgu": ["-c", "import sorgu"], "sorgu --help": ["-m", "sorgu", "--help"]}
+    for case, arguments in light.items():
+        times = [_run([sys.executable, *arguments], setup)[0] for _ in range(_REPEATS)]
+        yield Figure(case, "seconds", median(times))
+        traced = [sys.executable, "-X", "importtime", *arguments]
+        imports = subprocess.run(traced, capture_output=True, text=True, check=True).stderr
+        heavy = re.findall(r"\| +(torch|llama_cpp)$", imports, re.MULTILINE)
+        yield Figure(case, "model libraries loaded", len(heavy))
+    database, lm = setup.database(), setup.experiment.lm()
+    program = TextToSQL(database, lm=lm)
+    cold, bare = [], []
+    for question, _ in questions(min(_REPEATS, setup.count)):
+        with dspy.track_usage() as usage:
+            program(question)  # which also leaves the index cached
+        cold.append(_run(setup.command("ask", database, question), setup))
+        if is_local(lm):
+            tokens = str(usage.get_total_tokens()[lm.model]["completion_tokens"])
+            script = [sys.executable, "-c", _BARE, DEFAULT_EMBEDDER, lm.engine.name]
+            bare.append(_run([*script, question, tokens], setup))
+    for case, runs in ("cold sorgu ask", cold), ("bare script", bare):
+        if runs:
+            yield Figure(case, "seconds", median(time for time, _ in runs))
+            yield Figure(case, "peak MB", max(memory for _, memory in runs))
+
+
+def _run(command: list[str], setup: Setup) -> tuple[float, float]:
+    """The seconds and the peak megabytes of a process."""
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=setup.environment()) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if (code := os.waitstatus_to_exitcode(status)) not in (0, 1):  # 1 is an unanswered question
+        raise ModelError(f"A timed process ended with status {code}.")
+    return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
