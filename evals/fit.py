@@ -29,7 +29,7 @@ from sorgu.sql.usage import OPERATIONS, Usage, usage
 
 # Gold SQL says which terms are used, not by which word. The word that is best by these features
 # stands for the term; words FAR behind it do not, and those in between are left unlabelled.
-PICK = {"plain": 0.5, "in_context": 0.3, "spelling": 0.2, "behind_anchor": 0.3}
+PICK = {"piece": 1.0, "plain": 0.3, "in_context": 0.3, "spelling": 0.2, "behind_anchor": 0.3}
 POOLED = 100  # tables; so large a catalog has something on every topic
 NEAR, FAR = 0.03, 0.12
 
@@ -40,6 +40,7 @@ PARTS = {
     "with_next": (),
     "values": (),
     "inferred_keys": (),
+    "pieces": ("words.piece",),
     "spelling": ("words.spelling",),
     "anchors": ("words.behind_anchor", "words.common_word", "sets.joins_if"),
     "outline": ("tables.outline", "sets.sum_outline"),

@@ -24,7 +24,8 @@ _FEWEST = 30
 _REVISED = 30  # more than are ever run, so that the fit also learns which to run
 # A run is small, so the fit starts from the plain view that every fault counts against a query.
 _FAULT = -0.8
-_PRIOR = {"likelihood": 1.0, "length": 0.0, "unsure": 0.0, "edits": -0.3, "empty": -1.5}
+_PRIOR = {"likelihood": 1.0, "edits": -0.3, "empty": -1.5}
+_NO_FAULTS = ("added_", "dropped_", "edits_", "one_row", "repeated_rows", "unsure", "width")
 # For each confidence: how many candidates it sees, and its features.
 _CONFIDENCES = {
     "confidence": (None, ("support", "score", "unsure")),
@@ -66,7 +67,7 @@ def fit_groups(groups: Sequence[Group], penalty: float = 3.0) -> Weights:
         raise InputError(f"Fitting confidence needs a run with at least {_FEWEST} right answers.")
     names = list(mixed[0][0][0].features)
     rows = [matrix(stack([a.features for a in each]), names, (len(each),)) for each, _ in mixed]
-    prior = np.array([_PRIOR.get(name, _FAULT) for name in names])
+    prior = np.array([_PRIOR.get(n, _FAULT * (not n.startswith(_NO_FAULTS))) for n in names])
     weights = {"choice": choice(rows, [right for _, right in mixed], names, penalty, prior)}
     for stage, (width, kept) in _CONFIDENCES.items():
         signs, labels = [], []

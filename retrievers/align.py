@@ -75,6 +75,7 @@ def _features(reading: Reading, terms: Terms, used: np.ndarray) -> Features:
             (reading.with_next, 0.65),
         )
     )
+    piece = np.maximum(reading.nearest_piece(terms.for_pieces[used]), np.where(same, 0.55, -1))
     pairs[1:] = np.maximum(pairs[1:], pairs[:-1])
     meaning = (2 * plain + in_context) / 3
     likeness = np.maximum(*(process.cdist(w, spellings, scorer=fuzz.ratio) for w in (words, stems)))
@@ -85,6 +86,9 @@ def _features(reading: Reading, terms: Terms, used: np.ndarray) -> Features:
         "in_context": in_context,
         "pair": pairs,
         "pair_phrase": pairs * is_phrase,
+        "piece": piece,
+        "piece_behind_other_term": piece - piece.max(axis=1, keepdims=True),
+        "piece_behind_other_word": piece - piece.max(axis=0, keepdims=True),
         "sentence": vectors @ reading.sentence,
         "strong": np.clip(meaning - 0.55, 0, None),
         "behind_other_term": meaning - meaning.max(axis=1, keepdims=True),

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 import numpy as np
 
@@ -22,7 +22,19 @@ _E5_TASKS = {
     "instruct": "Given a web search query, retrieve relevant passages that answer the query",
 }
 
-Role = Literal["query", "document"]
+_BATCH = 64
+_DEPTH = 0.75  # of the layers; past it, a token's vector takes on its whole sentence's meaning
+
+# Only an embedder with `embed_tokens` is asked for "inner": the mean of its tokens' inner vectors.
+Role = Literal["query", "document", "inner"]
+
+
+class Tokens(NamedTuple):
+    """Each has a row for each token of a text. The model's own tokens end at 0 or before."""
+
+    spans: np.ndarray  # of characters
+    last: np.ndarray
+    inner: np.ndarray
 
 
 class Embedder(Protocol):
@@ -46,30 +58,45 @@ class SentenceEmbedder(Shared):
         self._prompts = dict(zip(("query", "document"), prefixes, strict=True)) if prefixes else {}
 
     def embed(self, texts: Sequence[str], role: Role) -> np.ndarray:
+        if role == "inner":
+            batches = (texts[at : at + _BATCH] for at in range(0, len(texts), _BATCH))
+            each = (tokens for batch in batches for tokens in self.embed_tokens(batch))
+            return unit(np.stack([(own.spans[:, 1] > 0) @ own.inner for own in each]))
         with _lock:
             model = _load(self.model)
             encode = model.encode_query if role == "query" else model.encode_document
             vectors = encode(
                 list(texts),
                 prompt=self._prompts.get(role),
-                batch_size=64,
+                batch_size=_BATCH,
                 show_progress_bar=False,
             )
         return unit(np.asarray(vectors, dtype=np.float32))
 
-    def embed_spans(self, text: str, spans: Sequence[tuple[int, int]]) -> np.ndarray:
-        """A vector for each span of characters as it is meant in `text`, then one for `text`."""
-        with _lock:
+    def embed_tokens(self, texts: Sequence[str]) -> list[Tokens]:
+        import torch
+
+        with _lock, torch.inference_mode():
             model = _load(self.model)
+            if not (network := model.transformers_model):
+                raise ServiceError(f"The embedder {self.model} is no transformer.")
             prefix = self._prompts.get("query") or model.prompts.get("query") or ""
-            states = model.encode(
-                prefix + text, prompt="", output_value="token_embeddings", show_progress_bar=False
+            inputs = model.tokenizer(
+                [prefix + text for text in texts],
+                padding=True,
+                truncation=True,
+                return_offsets_mapping=True,
+                return_tensors="pt",
             )
-            tokens = model.tokenizer(prefix + text, return_offsets_mapping=True)
-        vectors = states.float().cpu().numpy()
-        starts, ends = np.array(tokens["offset_mapping"][: len(vectors)]).T - len(prefix)
-        inside = [(starts < end) & (ends > start) for start, end in spans]
-        return unit(np.array([*inside, np.ones(len(vectors))], dtype=np.float32) @ vectors)
+            spans = inputs.pop("offset_mapping").numpy() - len(prefix)
+            masks = inputs["attention_mask"].numpy() > 0
+            layers = network(**inputs.to(model.device), output_hidden_states=True).hidden_states
+            last, inner = (
+                layers[at].float().cpu().numpy() for at in (-1, int((len(layers) - 1) * _DEPTH))
+            )
+        return [
+            Tokens(*(x[at][mask] for x in (spans, last, inner))) for at, mask in enumerate(masks)
+        ]
 
 
 def _card_prefixes(model: str) -> tuple[str, str] | None:
@@ -106,7 +133,7 @@ def _load(name: str) -> "SentenceTransformer":
     if cached:
         logging.disable_progress_bar()
     try:
-        return SentenceTransformer(name, local_files_only=cached)
+        return SentenceTransformer(name, local_files_only=cached).eval()
     except (OSError, ValueError) as error:
         raise ServiceError(
             f"The embedder {name} is not on this machine and could not be downloaded."

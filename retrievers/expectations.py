@@ -54,6 +54,11 @@ def question_features(search: Search) -> dict[str, float]:
         for form, anchors, nearness in (
             ("", ANCHORS, (reading.plain_anchors * mask).max(axis=0) ** 2),
             (" (in context)", ANCHORS, (reading.own_anchors * mask).max(axis=0)),
+            (
+                " (piece)",
+                ANCHORS,
+                (reading.nearest_piece(reading.anchor_pieces) * mask).max(axis=0),
+            ),
             (" (pair)", OPERATIONS, (reading.pair_anchors * mask).max(axis=0)),
         )
         for anchor, near in zip(anchors, nearness.tolist(), strict=False)
@@ -67,6 +72,8 @@ def question_features(search: Search) -> dict[str, float]:
         "#values": valued.max(axis=0).sum(),
         "#columns": named.max(axis=0).sum(),
         "#tables": search.table_chances.sum() - 1,
+        "#commas": min(reading.marks.count(","), 3) / 2,
+        "#sentences": bool(reading.marks.strip(",")),
         "#words": np.log(reading.weights.sum() / 10),
     }
 

@@ -4,13 +4,13 @@ import re
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from cachetools import LRUCache
 
 from sorgu.retrievers.anchors import ANCHORS, NOUNS
-from sorgu.retrievers.embedders import Embedder, unit
+from sorgu.retrievers.embedders import Embedder, Role, unit
 from sorgu.retrievers.language import language, stems
 from sorgu.retrievers.shared import Shared
 from sorgu.retrievers.text import lower
@@ -37,8 +37,16 @@ class Reading:
     plain: np.ndarray
     in_context: np.ndarray
     with_next: np.ndarray
+    pieces: list[np.ndarray]  # each word's tokens, of which one may be its bare stem
     sentence: np.ndarray
     anchor_vectors: np.ndarray
+    anchor_pieces: np.ndarray
+    marks: str  # the commas and full stops inside the question
+
+    def nearest_piece(self, vectors: np.ndarray) -> np.ndarray:
+        """For each word, how near the nearest of its pieces is to each of `vectors`."""
+        starts = np.cumsum([0, *map(len, self.pieces[:-1])])
+        return np.maximum.reduceat(np.concatenate(self.pieces) @ vectors.T, starts)
 
     @cached_property
     def digits(self) -> np.ndarray:
@@ -71,20 +79,25 @@ class Reading:
 class Reader(Shared):
     def __init__(self, embedder: Embedder) -> None:
         self.embedder = embedder
+        self._tokens = getattr(embedder, "embed_tokens", None)
+        self.piece_role: Role = "inner" if self._tokens else "query"  # what pieces are held against
         self._known: LRUCache[str, np.ndarray] = LRUCache(30_000)
         self._lock = threading.Lock()
+        self._background = cache(self._embed_background)
 
-    def centre(self, vectors: np.ndarray) -> np.ndarray:
+    def centre(self, vectors: np.ndarray, role: Role = "query") -> np.ndarray:
         """Remove what all of an embedder's vectors share, so that one set of weights fits many."""
-        return unit(vectors - self._background[0]) if len(vectors) else vectors
+        return unit(vectors - self._background(role)[0]) if len(vectors) else vectors
 
     def read(self, question: str, english: str = "") -> Reading:
-        words, contexts, weights = [], [], []
+        words, contexts, pieces, weights = [], [], [], []
         for text, weight in [(question, 0.7), (english, 0.3)] if english else [(question, 1.0)]:
             found, spans = _words(text)
             words += found
             weights += [weight] * len(found)
-            contexts.append(self._in_context(text, found, spans))
+            context, own = self._in_context(text, found, spans)
+            contexts.append(context)
+            pieces += own
         texts = [lower(word.text) for word in words]
         pairs = [" ".join(texts[at : at + 2]) for at in range(len(texts))]
         plain, with_next = np.split(self.embed([*texts, *pairs]), 2)
@@ -95,8 +108,11 @@ class Reader(Shared):
             plain,
             in_context,
             with_next,
+            pieces,
             sentence=unit(np.sum([context[-1] for context in contexts], axis=0)),
-            anchor_vectors=self._background[1],
+            anchor_vectors=self._background("query")[1],
+            anchor_pieces=self._background(self.piece_role)[1],
+            marks="".join(re.findall(r"[,.?](?= )", question)),
         )
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
@@ -109,14 +125,24 @@ class Reader(Shared):
                 self._known.update(vectors)
         return np.stack([vectors[text] for text in texts])
 
-    def _in_context(self, text: str, words: list[Word], spans: list[tuple[int, int]]) -> np.ndarray:
-        if embed_spans := getattr(self.embedder, "embed_spans", None):
-            return self.centre(embed_spans(text, spans))
-        return self.embed([*(lower(word.text) for word in words), text])
+    def _in_context(
+        self, text: str, words: list[Word], spans: list[tuple[int, int]]
+    ) -> tuple[np.ndarray, list[np.ndarray]]:
+        """A vector for each word as it is meant in `text`, then one for `text`; and the pieces."""
+        if not self._tokens:
+            vectors = self.embed([*(lower(word.text) for word in words), text])
+            return vectors, list(vectors[:-1, None])
+        [(places, last, inner)] = self._tokens([text])
+        inside = [(places[:, 0] < end) & (places[:, 1] > start) for start, end in spans]
+        sums = np.array([*inside, np.ones(len(last))], dtype=np.float32) @ last
+        inner = self.centre(unit(inner), "inner")
+        # A word past the embedder's limit has no tokens.
+        return self.centre(unit(sums)), [
+            inner[own] if own.any() else 0 * inner[:1] for own in inside
+        ]
 
-    @cached_property
-    def _background(self) -> tuple[np.ndarray, np.ndarray]:
-        vectors = self.embedder.embed([*ANCHORS, *NOUNS], "query")
+    def _embed_background(self, role: Role) -> tuple[np.ndarray, np.ndarray]:
+        vectors = self.embedder.embed([*ANCHORS, *NOUNS], role)
         centre = (vectors[: len(ANCHORS)].mean(axis=0) + vectors[len(ANCHORS) :].mean(axis=0)) / 2
         return centre, unit(vectors[: len(ANCHORS)] - centre)
 

@@ -52,6 +52,9 @@ class Terms:
         self.texts = list(self._ids)
         self.folded = np.array([fold(text) for text in self.texts], dtype=object)
         self.vectors = reader.centre(cache.embed("terms", self.texts, "query"))
+        self.for_pieces = self.vectors
+        if (role := reader.piece_role) != "query":
+            self.for_pieces = reader.centre(cache.embed("inner terms", self.texts, role), role)
         outlines = [_outline(table) for table in catalog.tables]
         self.outlines = reader.centre(cache.embed("outlines", outlines, "query"))
         self._store = store(cache.space("terms", self.texts, self.vectors))

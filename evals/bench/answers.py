@@ -25,7 +25,7 @@ def answers(setup: Setup) -> Iterator[Figure]:
     large = [
         e.row for e in examples if len(scoring_database(e.database).schema.tables) >= _MANY_TABLES
     ]
-    for name in "default", "enriched", *peers.PEERS:
+    for name in *peers.PEERS, "enriched", "default":
         experiment = replace(setup.experiment, preset=None if name in peers.PEERS else name)
         peer = (name, peers.peer(name, experiment.lm())) if name in peers.PEERS else None
         _, run = experiment.answer(examples, setup.out / name, threads=1, peer=peer)

@@ -18,7 +18,8 @@ from sorgu.models.model import Model
 from sorgu.progress import checkpoint
 
 BATCH = 256
-SEQUENCES = 17  # the prompt, and two generations of up to eight beams
+_SPARE = 17  # a sequence past the prompt's and two generations of up to eight beams
+_PADDING = 2  # tokens
 
 
 class Step(NamedTuple):
@@ -32,7 +33,7 @@ class Context:
 
     def __init__(self, model: Model, size: int) -> None:
         options = c.llama_context_default_params()
-        options.n_ctx, options.n_seq_max = size, SEQUENCES
+        options.n_ctx, options.n_seq_max = size + _PADDING, _SPARE + 1
         options.n_batch = options.n_ubatch = BATCH
         options.kv_unified = True  # beams share the prompt's cells
         options.flash_attn_type = c.LLAMA_FLASH_ATTN_TYPE_DISABLED  # slower on short prompts
@@ -99,12 +100,17 @@ class Context:
     def decode(self, steps: Sequence[Step], outputs: int) -> np.ndarray:
         """Feed `steps` in one pass and return the logits of the last `outputs` of them."""
         checkpoint()
-        batch, first = self._batch, len(steps) - outputs
-        batch.n_tokens = len(steps)
-        for row, step in enumerate(steps):
+        # llama.cpp multiplies four rows in the time of two single ones, so it gets whole fours.
+        spare = -len(steps) % 4
+        padded = [*steps, *(Step(0, at, _SPARE) for at in range(spare * (spare <= _PADDING)))]
+        batch = self._batch
+        batch.n_tokens = len(padded)
+        for row, step in enumerate(padded):
             batch.token[row], batch.pos[row], batch.seq_id[row][0] = step
-            batch.n_seq_id[row], batch.logits[row] = 1, row >= first
-        if status := c.llama_decode(self._context, batch):
+            batch.n_seq_id[row], batch.logits[row] = 1, 0 < len(steps) - row <= outputs
+        status = c.llama_decode(self._context, batch)
+        self.drop(_SPARE)
+        if status:
             raise ModelError(f"llama.cpp could not decode the prompt (status {status}).")
         logits = c.llama_get_logits(self._context)
         return np.ctypeslib.as_array(logits, shape=(outputs, self.model.size)).copy()
