@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from sorgu.retrievers.catalog import Catalog, Column, Key, Table
 from sorgu.retrievers.text import fold, local_name, name_words
@@ -92,7 +93,12 @@ class KeyGraph:
 
 
 def is_identifier(column: Column) -> bool:
-    return fold(name_words(column.name)[-1]) in _ID_WORDS or column.name.lower().endswith("id")
+    return _names_identifier(column.name)
+
+
+@lru_cache(maxsize=100_000)
+def _names_identifier(name: str) -> bool:
+    return fold(name_words(name)[-1]) in _ID_WORDS or name.lower().endswith("id")
 
 
 def _identity(table: Table) -> Column | None:

@@ -19,6 +19,7 @@ from sorgu.retrievers.ward import ward_clusters
 from sorgu.retrievers.weights import Weights, weigh
 
 FLOOR = 0.035  # a cluster goes on if its best table is at least this likely
+_FLOOR_AMONG_MANY = 0.016
 VALUES = 20
 _CATEGORIES = 8
 
@@ -50,7 +51,8 @@ class Linker:
         clusters = ward_clusters(chances**0.25, threshold)
         names = [search.tables[at].name for at in order]
         scores = list(map(TableScore, names, chances.tolist(), clusters))
-        last = max((score.cluster for score in scores if score.score >= FLOOR), default=0)
+        floor = _FLOOR_AMONG_MANY if search.among_many else FLOOR
+        last = max((score.cluster for score in scores if score.score >= floor), default=0)
         best = [search.tables[at].name for at in search.best_set]
         context = self._bridged([*best, *(s.table for s in scores if s.cluster <= last)], scores)
         context = names[:top_k] if top_k else context

@@ -20,8 +20,9 @@ if TYPE_CHECKING:
     from sorgu.retrievers.linker import Linker
 
 CANDIDATES = 120
-SHORTLIST = 12  # tables whose sets are scored; half as many again among _MANY
+SHORTLIST = 12  # tables whose sets are scored; twice as many among _MANY
 _MANY = 50
+_TOGETHER = 4.0
 _LONE_VIEW = 6.0  # a view with no key is read alone; set by hand, as training data has no views
 _BOLDNESS = 1.25  # above 1, a clear favourite is not hedged with its rival
 _FORMS = ("in_context", "with_next")
@@ -40,6 +41,7 @@ class Search:
         self.reading = replace(reading, **forms) if forms else reading
         self.terms, self.reader = linker.terms, linker.reader
         self._linker, self._weights = linker, weights
+        self.among_many = len(linker.catalog.tables) > _MANY
 
     @cached_property
     def matches(self) -> list[Match]:
@@ -215,8 +217,13 @@ class Search:
     @cached_property
     def shortlist(self) -> np.ndarray:
         scores = weigh(self.table_features, self._weights["tables"])
-        count = SHORTLIST * 3 // 2 if len(scores) > _MANY else SHORTLIST
-        return np.argsort(-scores, kind="stable")[:count]
+        if not self.among_many:
+            return np.argsort(-scores, kind="stable")[:SHORTLIST]
+        # Chance likenesses are then common, but a needed table's neighbours fit the question too.
+        near = self.refers | self.refers.T | np.eye(len(scores), dtype=bool)
+        together = (near[:, :, None] * self.covers["any"]).max(axis=1).sum(axis=1)
+        scores = scores + np.where(near, scores, -np.inf).max(axis=1) + _TOGETHER * together
+        return np.argsort(-scores, kind="stable")[: 2 * SHORTLIST]
 
     @cached_property
     def sets(self) -> Sets:
@@ -236,8 +243,10 @@ class Search:
     @cached_property
     def set_chances(self) -> np.ndarray:
         views = self.sets.holds @ [self.tables[at].view for at in self.shortlist]
-        apart = self.set_features["unjoined"] * views
-        return softmax(weigh(self.set_features, self._weights["sets"]) - _LONE_VIEW * apart)
+        # The more tables there are, the less likely it is that two with no key belong together.
+        strangers = self.among_many * np.log(len(self._linker.catalog.tables) / SHORTLIST)
+        apart = self.set_features["unjoined"] * (_LONE_VIEW * views + strangers)
+        return softmax(weigh(self.set_features, self._weights["sets"]) - apart)
 
     @cached_property
     def table_chances(self) -> np.ndarray:

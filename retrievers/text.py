@@ -37,6 +37,7 @@ def name_words(name: str) -> tuple[str, ...]:
     return tuple(_RUN.findall(lower(spaced))) or (name,)
 
 
+@lru_cache(maxsize=100_000)
 def local_name(table: str) -> str:
     """Warehouses write `source__table` or `schema.table`; the last part says what it holds."""
     return re.split(r"__|\.", table)[-1] or table

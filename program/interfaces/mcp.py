@@ -12,7 +12,7 @@ from pydantic import Field
 from sorgu.describe import as_definitions
 from sorgu.errors import SorguError
 from sorgu.pipeline import TextToSQL
-from sorgu.sql.names import TITLES
+from sorgu.sql.names import dialect_title
 from sorgu.tabular import table_json
 
 ROWS = 100  # by default; they all go into the agent's context
@@ -21,7 +21,7 @@ MaxRows = Annotated[int, Field(ge=1, le=10_000)]
 
 def create_server(program: TextToSQL) -> MCPServer:
     database = program.indexes.database(None)
-    title = TITLES.get(database.dialect, database.dialect)
+    title = dialect_title(database.dialect)
     server = MCPServer(
         "sorgu",
         instructions=f"Read-only access to a {title} database. To write the SQL yourself, call "

@@ -10,7 +10,7 @@ from dspy.lm15 import Message, Response
 from sorgu.models.choose import is_local, model_errors, window
 from sorgu.models.local import MAX_TOKENS
 from sorgu.sql.extract import extract_sql, without_reasoning
-from sorgu.sql.names import TITLES
+from sorgu.sql.names import dialect_title
 
 _TOKEN = re.compile(r"[A-Za-z]{1,4}|[^ ]")
 
@@ -69,7 +69,7 @@ class CompactAdapter(dspy.Adapter):
         messages.append(Message.user(_inputs(signature, inputs)))
         system = " ".join(signature.instructions.split())
         if output == "sql" and self.dialect != "sqlite":  # so one compiled program serves all
-            title = TITLES.get(self.dialect, self.dialect.title())
+            title = dialect_title(self.dialect)
             system = system.replace("SQLite", title)
             system += f" Write {title}'s SQL." * (title not in system)
         return Prompt(system=system, messages=tuple(messages))

@@ -19,7 +19,7 @@ _RESERVED = frozenset(
 )
 
 
-TITLES = {
+_TITLES = {
     "sqlite": "SQLite",
     "postgres": "PostgreSQL",
     "mysql": "MySQL",
@@ -96,6 +96,10 @@ def _is_cte(table: exp.Table) -> bool:
 def ascii_lower(name: str) -> str:
     """SQLite ignores the case of ASCII letters alone when it compares names."""
     return name.encode(errors="replace").lower().decode()
+
+
+def dialect_title(dialect: str) -> str:
+    return _TITLES.get(dialect, dialect.title())
 
 
 def table_names(sql: str, dialect: str = "sqlite") -> list[str]:
