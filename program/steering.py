@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from typing import Any
 
+from sorgu.models.guide import name_key
 from sorgu.retrievers.text import fold
 from sorgu.settings import Settings
 from sorgu.task import Task
@@ -32,11 +33,11 @@ def plan(task: Task, settings: Settings) -> dict[str, Any]:
     shown: dict[str, float] = defaultdict(float)
     elsewhere: dict[str, float] = defaultdict(float)
     for pair, chance in links.columns.items():
-        shown[fold(pair[1])] += links.selected[pair]
-        elsewhere[fold(pair[1])] += max(chance - 0.8 * links.selected[pair], 0.2 * chance)
+        shown[name_key(pair[1])] += links.selected[pair]
+        elsewhere[name_key(pair[1])] += max(chance - 0.8 * links.selected[pair], 0.2 * chance)
     for score in task.found.scores:
         table = task.catalog[score.table]
-        name = fold(table.local)
+        name = name_key(table.local)
         elsewhere |= {fold(table.schema): 0.5} if table.qualified else {}
         # No bonus for a table: mending joins the ones that the columns need.
         elsewhere[name] = max(elsewhere[name], min(score.score, 0.5))
@@ -45,8 +46,10 @@ def plan(task: Task, settings: Settings) -> dict[str, Any]:
     operations = links.operations
     for operation, words in ({word: [word] for word in _AS_SPELT.split()} | _KEYWORDS).items():
         for word in words:
-            elsewhere[word] = operations[operation]
-    shown["count"] = operations["shows_count"]
+            elsewhere[word] = max(elsewhere[word], operations[operation])  # it may name a column
+            if word in shown:
+                shown[word] = max(shown[word], operations[operation])
+    shown["count"] = max(shown["count"], operations["shows_count"])
     shown["*"] = operations["star"]
 
     def bonuses(chances: dict[str, float], credit: float) -> dict[str, float]:

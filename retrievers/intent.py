@@ -31,7 +31,7 @@ def numerals(search: Search, reader: Reader) -> dict[int, int]:
     return {
         at: int(row.argmax()) + 1
         for at, (row, word) in enumerate(zip(near, search.reading.words, strict=True))
-        if row.max() > 0.8 and word.text.isalpha()
+        if row.max() > 0.7 and word.text.isalpha()
     }
 
 

@@ -18,6 +18,7 @@ _LEXEME = re.compile(r"""'(?:[^']|'')*'?|"[^"]*"?|\d[\d.]*|[^\W\d]\w*|[<>!=]+|--
 _ALIAS = re.compile(r"[a-z]\d?")
 _CLAUSES = {"select", "from", "join", "on", "where", "group", "having", "order", "limit", "with"}
 _AFTER_FROM = _CLAUSES - {"select", "from", "with"}
+_RESERVED = _CLAUSES | {"and", "or", "not", "between", "like", "distinct", "desc", "union"}
 _FREE = (
     "as by on in is null left inner outer cross join using select from exists all case when then "
     "else end with recursive over partition offset cast integer real text round abs length lower "
@@ -68,7 +69,11 @@ class Guide:
     def outlook(self, state: State) -> float:
         """The score, with the best that the unfinished lexeme could still bring."""
         key = _key(state.tail)
-        options = [key, *self._completions.get(key, ())]
+        options = [
+            key,
+            *self._completions.get(key, ()),
+            *self._completions.get(fold(state.tail), ()),
+        ]
         return state.score + max(self._worth(option, state) for option in options)
 
     def unclaimed(self, state: State) -> float:
@@ -125,4 +130,9 @@ class Guide:
 def _key(lexeme: str) -> str:
     if lexeme.startswith("'"):
         return fold("'" + lexeme[1:].removesuffix("'").replace("''", "'"))
-    return fold(lexeme.strip('"'))
+    return name_key(lexeme.strip('"')) if lexeme.startswith('"') else fold(lexeme)
+
+
+def name_key(name: str) -> str:
+    """A name's key in a plan. A column named "From" must not be taken for the keyword."""
+    return '"' * (fold(name) in _RESERVED) + fold(name)

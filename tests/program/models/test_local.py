@@ -15,7 +15,7 @@ from sorgu.models.choose import model_errors
 from sorgu.models.guide import Guide, State
 from sorgu.models.local import local_lm
 from sorgu.progress import watching
-from tests.support import BOOKSHOP, rows
+from tests.support import BOOKSHOP, execute, rows
 
 
 @pytest.fixture(scope="module")
@@ -36,6 +36,11 @@ def test_a_turkish_question_end_to_end(lm, bookshop):
     assert 0.5 < answer.confidence <= 1
     for case in BOOKSHOP[-2:]:
         assert program(case["question"], database=bookshop).status == "declined"
+
+
+def test_a_column_named_like_a_keyword_does_not_stop_a_query_from_ending(lm, shop):
+    execute(shop, """CREATE TABLE mail ("From", "Order"); INSERT INTO mail VALUES ('Ada', 1)""")
+    assert rows(TextToSQL(shop, lm=lm)("How many customers are there?")) == [[3]]
 
 
 def test_a_preset_starts_its_reply_with_a_query(lm, shop):
