@@ -26,10 +26,10 @@ _REVISED = 30  # more than are ever run, so that the fit also learns which to ru
 _FAULT = -0.8
 _PRIOR = {"likelihood": 1.0, "edits": -0.3, "empty": -1.5}
 _NO_FAULTS = ("added_", "dropped_", "edits_", "one_row", "repeated_rows", "unsure", "width")
-# For each confidence: how many candidates it sees, and its features.
+# For each confidence: whether it sees a search's candidates or one reply, and its features.
 _CONFIDENCES = {
-    "confidence": (None, ("support", "score", "unsure")),
-    "confidence without likelihood": (1, ("empty", "misfit", "unsure")),
+    "confidence": (True, ("support", "score", "unsure")),
+    "confidence without likelihood": (False, ("empty", "misfit", "unsure")),
 }
 
 
@@ -69,9 +69,10 @@ def fit_groups(groups: Sequence[Group], penalty: float = 3.0) -> Weights:
     rows = [matrix(stack([a.features for a in each]), names, (len(each),)) for each, _ in mixed]
     prior = np.array([_PRIOR.get(n, _FAULT * (not n.startswith(_NO_FAULTS))) for n in names])
     weights = {"choice": choice(rows, [right for _, right in mixed], names, penalty, prior)}
-    for stage, (width, kept) in _CONFIDENCES.items():
+    for stage, (searched, kept) in _CONFIDENCES.items():
         signs, labels = [], []
         for attempts, right in groups:
+            width = sum(not a.revised for a in attempts) + Trial.revised if searched else 1
             scores = np.array([weigh(a.features, weights["choice"]) for a in attempts[:width]])
             best, found = evidence_for_best(attempts[:width], scores)
             signs.append(found)

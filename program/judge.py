@@ -7,7 +7,8 @@ from scipy.special import expit, softmax
 
 from sorgu.answer import Attempt
 from sorgu.retrievers.weights import weigh
-from sorgu.signs import COMPARED_ROWS, Signs, of_result
+from sorgu.sense import COMPARED_ROWS, of_result
+from sorgu.signs import Signs
 from sorgu.sql.compare import same_rows
 from sorgu.sql.usage import Usage
 from sorgu.task import Task

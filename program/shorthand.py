@@ -12,7 +12,6 @@ from functools import lru_cache
 
 import dspy
 from sqlglot import exp
-from sqlglot.errors import SqlglotError
 
 from sorgu.database import guard
 from sorgu.errors import QueryError
@@ -36,11 +35,11 @@ def demo(example: dspy.Example) -> dspy.Example:
 
 def translate(sql: str, dialect: str) -> str:
     if dialect != DIALECT:
-        with suppress(QueryError, SqlglotError):
+        with suppress(QueryError):
             tree = guard.parse(sql, DIALECT)
             for like in list(tree.find_all(exp.Like)) if dialect != "mysql" else ():
                 like.replace(exp.ILike(**like.args))  # SQLite's and MySQL's ignore case
-            return tree.sql(dialect)
+            return guard.write(tree, dialect)
     return sql
 
 

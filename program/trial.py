@@ -1,5 +1,6 @@
 """Mend and run the queries that a model wrote, and find what is wrong with each."""
 
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -20,7 +21,8 @@ from sorgu.task import Task
 NO_ROWS = "The query returned no rows."
 CUT_OFF = "The query was cut off before its end."
 
-_SURE = -1.0  # a query with this log-probability is not revised
+_SURE = -0.3  # a query with this log-probability is not revised
+_PATIENCE = 2.0  # seconds that the database may spend on a question's second guesses
 
 
 @dataclass
@@ -36,12 +38,17 @@ class Trial:
 
     def attempts(self, written: Iterable[Attempt]) -> list[Attempt]:
         """The queries as tried. Doubtful beams are followed by their revisions."""
-        tried = [attempt if attempt.problem else self._try(attempt) for attempt in written]
+        tried: list[Attempt] = []
+        end = time.monotonic() + _PATIENCE
+        for attempt in written:
+            if time.monotonic() < end or all(each.problem for each in tried):
+                tried.append(attempt if attempt.problem else self._try(attempt))
         likeliest = max((a.logprob for a in tried if a.logprob is not None), default=0.0)
         if self.task and self.settings.revise and self.settings.mend and likeliest < _SURE:
             for attempt in revisions(tried, Judge(self.task, tried), self.revised):
-                attempt.sql = shorthand.translate(attempt.sql, self.database.dialect)
-                tried.append(self._try(attempt))
+                if (left := end - time.monotonic()) > 0:
+                    attempt.sql = shorthand.translate(attempt.sql, self.database.dialect)
+                    tried.append(self._try(attempt, left))
         return tried
 
     def best(self, tried: list[Attempt]) -> Attempt:
@@ -50,7 +57,7 @@ class Trial:
             return tried[0]
         return Judge(self.task, tried).choose(usable)
 
-    def _try(self, attempt: Attempt) -> Attempt:
+    def _try(self, attempt: Attempt, timeout: float | None = None) -> Attempt:
         task = self.task
         if task and self.settings.mend:
             attempt.sql = mend(attempt.sql, task)
@@ -58,7 +65,7 @@ class Trial:
             self._read(attempt, task)
         if attempt.sql not in self._outcomes:
             try:
-                self._outcomes[attempt.sql] = self.database.run(attempt.sql)
+                self._outcomes[attempt.sql] = self.database.run(attempt.sql, timeout=timeout)
             except QueryError as error:
                 self._outcomes[attempt.sql] = error
         outcome = self._outcomes[attempt.sql]

@@ -60,14 +60,16 @@ class Database(Shared):
         """A value that changes whenever the schema or the data does."""
         return self._backend.stamp()
 
-    def run(self, sql: str, *, max_rows: int | None = None) -> Result:
+    def run(self, sql: str, *, max_rows: int | None = None, timeout: float | None = None) -> Result:
         """Run one read-only statement. Rows past the limit are cut, and the result says so."""
-        return self._execute(sql, max_rows or self.max_rows)
+        return self._execute(
+            sql, max_rows or self.max_rows, min(timeout or self.timeout, self.timeout)
+        )
 
     def fault(self, sql: str) -> QueryError | None:
         """Why `sql` cannot run, as far as compiling it shows."""
         try:
-            self._execute(sql, 0)
+            self._execute(sql, 0, self.timeout)
         except QueryError as error:
             return error
         return None
@@ -95,8 +97,8 @@ class Database(Shared):
         with self._backend.cells() as reader:
             return reader.containment(*own, *other)
 
-    def _execute(self, sql: str, max_rows: int) -> Result:
-        limits = Limits(self.timeout, max_rows, self.max_value_bytes)
+    def _execute(self, sql: str, max_rows: int, timeout: float) -> Result:
+        limits = Limits(timeout, max_rows, self.max_value_bytes)
         return self._backend.run(sql, guard.parse(sql, self.dialect), self._visibility(), limits)
 
     def _column(self, table: str, column: str) -> tuple[Table, Column] | None:

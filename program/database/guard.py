@@ -2,6 +2,7 @@
 
 import re
 from itertools import accumulate
+from typing import Any
 
 from sqlglot import Dialect, exp
 from sqlglot.errors import ParseError, SqlglotError
@@ -19,6 +20,8 @@ WRITE_WORDS = frozenset(
     "SAVEPOINT SET TRUNCATE UPDATE VACUUM".split()
 )
 _TABLE_FUNCTIONS = {"json_each", "json_tree"}
+_TRIPPED = (AttributeError, IndexError, TypeError, ValueError)  # sqlglot, on a call like YEAR()
+_MALFORMED = "The SQL calls a function with arguments that it does not take."
 _WRITE = "Only a query that reads is allowed; this one would change data, files or settings."
 
 
@@ -38,6 +41,8 @@ def parse(sql: str, dialect: str) -> exp.Query:
         raise QueryError("The SQL has an unclosed quote or comment.", sql) from None
     except RecursionError:
         raise LimitError("The query is nested too deeply.", sql) from None
+    except _TRIPPED:
+        raise QueryError(_MALFORMED, sql) from None
     statements = [tree for tree in trees if tree and not isinstance(tree, exp.Semicolon)]
     if any(tree.find(exp.DML, exp.DDL, exp.Into, exp.Lock, exp.Command) for tree in statements):
         raise RefusedError(_WRITE, sql)
@@ -53,6 +58,13 @@ def parse(sql: str, dialect: str) -> exp.Query:
             join.set("kind", None)
             join.set("on", exp.true())
     return statements[0]
+
+
+def write(tree: exp.Expr, dialect: str, **options: Any) -> str:
+    try:
+        return tree.sql(dialect, **options)
+    except (SqlglotError, *_TRIPPED):
+        raise QueryError(_MALFORMED, "") from None
 
 
 def _check_tokens(tokens: list[Token], sql: str) -> None:

@@ -19,7 +19,7 @@ class Parts:
     """Every list has the likeliest first."""
 
     def __init__(self, signs: Signs) -> None:
-        self.task, self._signs = signs.task, signs
+        self.task, self._sense = signs.task, signs.sense
         links = self.task.links
         self.shown = _best(links.selected, _OPTIONS + 2)
         self.roles = {role: _best(chances) for role, chances in links.roles.items()}
@@ -50,7 +50,7 @@ class Parts:
     def holders(self, constant: str | float, operator: str = "eq") -> list[Filter]:
         """The filters that would compare a constant with a column whose cells are of its kind."""
         chances = {
-            pair: chance * 0.3 ** self._signs.distance(pair, constant)
+            pair: chance * 0.3 ** self._sense.distance(pair, constant)
             for pair in _best(self.task.links.roles["filtered"], 3 * _OPTIONS, 0)
             if (chance := self.task.links.roles["filtered"][pair])
         }

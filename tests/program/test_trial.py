@@ -1,8 +1,7 @@
 import pytest
 
-from sorgu import TextToSQL
+from sorgu import TextToSQL, trial
 from sorgu.answer import Attempt
-from sorgu.trial import Trial
 
 
 @pytest.mark.parametrize(
@@ -14,5 +13,14 @@ from sorgu.trial import Trial
 )
 def test_a_beam_may_not_drop_a_name_or_show_a_secret_unasked(bookshop, question, sql, problem):
     case = TextToSQL(bookshop).case(question)
-    trial = Trial(case.database, case.settings, case.task)
-    assert problem in trial.attempts([Attempt(sql, sql, logprob=0.0)])[0].problem
+    tester = trial.Trial(case.database, case.settings, case.task)
+    assert problem in tester.attempts([Attempt(sql, sql, logprob=0.0)])[0].problem
+
+
+def test_a_slow_database_gets_no_query_past_the_first_that_works(shop, monkeypatch):
+    monkeypatch.setattr(trial, "_PATIENCE", 0)
+    case = TextToSQL(shop).case("List the customers' names")
+    beams = ["SELECT salary FROM staff", "SELECT name FROM customer", "SELECT city FROM customer"]
+    tester = trial.Trial(case.database, case.settings, case.task)
+    tried = tester.attempts(Attempt(sql, sql, logprob=-5.0) for sql in beams)
+    assert [attempt.sql for attempt in tried] == beams[:2]

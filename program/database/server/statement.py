@@ -3,7 +3,7 @@
 import re
 
 from sqlglot import exp
-from sqlglot.errors import ErrorLevel, SqlglotError
+from sqlglot.errors import ErrorLevel
 
 from sorgu.database import guard
 from sorgu.database.hiding import Visibility
@@ -52,13 +52,13 @@ def limited(tree: exp.Query, rows: int, dialect: str) -> str:
     own = limit and not limit.args.get("limit_options") and limit.expression
     if not rows or not limit or (own and own.is_int and own.to_py() > rows):
         tree = tree.limit(rows)
-    return tree.sql(dialect, comments=False)
+    return guard.write(tree, dialect, comments=False)
 
 
 def _render(tree: exp.Query, dialect: str, sql: str) -> str:
     try:
-        return tree.sql(dialect, comments=False, unsupported_level=ErrorLevel.RAISE)
-    except SqlglotError:
+        return guard.write(tree, dialect, comments=False, unsupported_level=ErrorLevel.RAISE)
+    except QueryError:
         raise QueryError("The query uses syntax that this database does not have.", sql) from None
 
 

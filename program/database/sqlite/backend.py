@@ -50,7 +50,7 @@ class SQLite(ABC):
     def run(self, sql: str, tree: exp.Query, visible: Visibility, limits: Limits) -> Result:
         text = sql
         if visible.narrow(tree, sql, self.dialect):
-            tree = guard.parse(text := tree.sql(self.dialect), self.dialect)
+            tree = guard.parse(text := guard.write(tree, self.dialect), self.dialect)
         text = "EXPLAIN " * (not limits.rows) + strict_quotes(text, tree)
         with (
             self._reading() as connection,

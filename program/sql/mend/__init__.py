@@ -49,7 +49,7 @@ def mend(sql: str, task: Task) -> str:
                 mend_spelling(tree, task)
             if not fault and tree == untouched:
                 return sql
-            mended = tree.sql(own, unsupported_level=ErrorLevel.RAISE)
+            mended = guard.write(tree, own, unsupported_level=ErrorLevel.RAISE)
             if not database.fault(mended):
                 return mended
     return sql

@@ -46,6 +46,7 @@ UNTOUCHED = [
     "SELECT name FROM customer c, sale s WHERE c.id = s.customer_id",
     "SELECT a.name FROM customer a JOIN customer b ON a.city = b.city",
     "WITH t AS (SELECT qty q FROM sale) SELECT q, sum(q) OVER (ORDER BY q) FROM t",
+    "SELECT YEAR() FROM sale",
     "DELETE FROM sales",
     "SELECT TOP 1 * INTO copied FROM sale",
 ]
