@@ -109,5 +109,7 @@ def _share(names: Iterable[str], among: Iterable[str]) -> float:
 def _cosine(first: str, second: str) -> float:
     if not first or not second:
         return 0.0
+    if first == second:
+        return 1.0
     one, other = SentenceEmbedder().embed([first, second], "query")
     return float(one @ other)

@@ -90,7 +90,10 @@ class Review:
         ]
         # With other constants in their place, the model may have reworded or converted them.
         reworded = self.invented_texts or self.invented_numbers
-        numbers = [f"{number:.15g}" for number in self.missing_numbers if number > 2]
+        # "4 or 5" may well be written as >= 4.
+        bounds = [t.constant for t in self.usage.tests if t.operator.endswith(("gte", "lte"))]
+        missing = [n for n in self.missing_numbers if n - 1 not in bounds and n + 1 not in bounds]
+        numbers = [f"{number:.15g}" for number in missing if number > 2]
         return [] if reworded else list(dict.fromkeys(values + numbers))
 
     @property

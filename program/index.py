@@ -33,11 +33,12 @@ AnyDatabase: TypeAlias = "Source | Database"
 _OPEN_DATABASES = 128
 
 
-@dataclass(frozen=True)
+@dataclass
 class Index:
     database: Database
     retriever: Linker | ClusterRetriever
     stamp: Hashable
+    warm: bool = False  # the embedder and its tables have been loaded
 
     @property
     def catalog(self) -> Catalog:

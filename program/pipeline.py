@@ -119,7 +119,8 @@ class TextToSQL(dspy.Module):
 
     def prepare(self, database: "AnyDatabase | None" = None) -> None:
         """Load the models and build the index now, so that the first question is quick."""
-        self.retrieve("ready?", database)
+        if not (index := self.indexes.open(database, self.settings)).warm:
+            index.warm = bool(self.retrieve("ready?", database))
         load_lm(self.model.lm())
 
     def remember(self, question: str, sql: str, database: "AnyDatabase | None" = None) -> None:

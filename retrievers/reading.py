@@ -4,7 +4,7 @@ import re
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 from cachetools import LRUCache
@@ -80,6 +80,8 @@ class Reader(Shared):
     def __init__(self, embedder: Embedder) -> None:
         self.embedder = embedder
         self._tokens = getattr(embedder, "embed_tokens", None)
+        # A question is read again with its translation.
+        self._tokens_of = lru_cache(64)(lambda text: self._tokens and self._tokens([text])[0])
         self.piece_role: Role = "inner" if self._tokens else "query"  # what pieces are held against
         self._known: LRUCache[str, np.ndarray] = LRUCache(30_000)
         self._lock = threading.Lock()
@@ -129,10 +131,10 @@ class Reader(Shared):
         self, text: str, words: list[Word], spans: list[tuple[int, int]]
     ) -> tuple[np.ndarray, list[np.ndarray]]:
         """A vector for each word as it is meant in `text`, then one for `text`; and the pieces."""
-        if not self._tokens:
+        if not (tokens := self._tokens_of(text)):
             vectors = self.embed([*(lower(word.text) for word in words), text])
             return vectors, list(vectors[:-1, None])
-        [(places, last, inner)] = self._tokens([text])
+        places, last, inner = tokens
         inside = [(places[:, 0] < end) & (places[:, 1] > start) for start, end in spans]
         sums = np.array([*inside, np.ones(len(last))], dtype=np.float32) @ last
         inner = self.centre(unit(inner), "inner")

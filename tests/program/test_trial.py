@@ -17,6 +17,14 @@ def test_a_beam_may_not_drop_a_name_or_show_a_secret_unasked(bookshop, question,
     assert problem in tester.attempts([Attempt(sql, sql, logprob=0.0)])[0].problem
 
 
+@pytest.mark.parametrize(("test", "ignored"), [(">= 4", False), ("= 4", True)])
+def test_a_bound_may_stand_for_the_next_number(shop, test, ignored):
+    case = TextToSQL(shop).case("Which sales have a quantity of 4 or 5?")
+    sql = f"SELECT * FROM sale WHERE qty {test}"
+    [tried] = trial.Trial(case.database, case.settings, case.task).attempts([Attempt(sql, sql)])
+    assert ("ignores 5" in tried.problem) == ignored
+
+
 def test_a_slow_database_gets_no_query_past_the_first_that_works(shop, monkeypatch):
     monkeypatch.setattr(trial, "_PATIENCE", 0)
     case = TextToSQL(shop).case("List the customers' names")
