@@ -10,7 +10,7 @@ from sorgu.retrievers.keys import is_identifier
 from sorgu.sql.names import identifier, literal, table_identifier
 from sorgu.task import Task
 
-_UNLIKELY = 0.15  # such a table shows only its keys and the columns that may be wanted
+_UNLIKELY = 0.15
 _SPELT = {
     "count": "COUNT",
     "avg": "AVG",
@@ -55,15 +55,15 @@ def as_outline(tables: Sequence[Table], task: Task, dialect: str) -> str:
     return "\n".join(lines + [f"Joins: {', '.join(joins)}"] * bool(joins))
 
 
-def likely_parts(tables: Sequence[Table], task: Task) -> list[Table]:
+def likely_tables(tables: Sequence[Table], task: Task) -> list[Table]:
     """Leave out what a slow, small model would only be distracted by."""
+    best, chances = task.found.tables, task.table_chances
+    return [t for t in tables if t.name in best or chances.get(t.name, 1) >= _UNLIKELY]
+
+
+def likely_columns(tables: Sequence[Table], task: Task) -> list[Table]:
     kept = []
     for table in tables:
-        if (
-            table.name not in task.found.tables
-            and task.table_chances.get(table.name, 1) < _UNLIKELY
-        ):
-            continue
         keyed = {name for key in table.keys for name in key.columns}
         ranked = sorted(
             table.columns, key=lambda c: -task.links.columns.get((table.name, c.name), 1)

@@ -56,7 +56,8 @@ def _tables(case: Case, tables: Sequence[Table], lm: dspy.BaseLM) -> str:
         need |= {(key.target, name): 1.0 for name in key.target_columns}
     if is_local(lm):  # its guide still knows the rest
         outline = partial(evidence.as_outline, task=task, dialect=dialect(case, lm))
-        return fit(evidence.likely_parts(tables, task), outline, budget, need)
+        likely = evidence.likely_columns(evidence.likely_tables(tables, task), task)
+        return fit(likely, outline, budget, need)
     return fit(tables, define, budget, need)
 
 

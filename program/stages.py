@@ -12,10 +12,11 @@ from sorgu.answer import Attempt, Outcome, Status
 from sorgu.database import Database
 from sorgu.describe import fit, narrow
 from sorgu.errors import QueryError
+from sorgu.evidence import likely_tables
 from sorgu.glossary import Glossary
 from sorgu.index import Index
 from sorgu.memory import Memory, wording
-from sorgu.models.choose import window
+from sorgu.models.choose import is_local, window
 from sorgu.progress import reached
 from sorgu.retrievers.catalog import Table
 from sorgu.retrievers.examples import Solved, by_subject
@@ -137,6 +138,8 @@ def translate(case: Case, predictor: dspy.Predict, *, search: bool) -> Case:
 def link(case: Case, predictor: dspy.Predict, lm: dspy.BaseLM) -> list[Table]:
     """The tables to show. Where they are very wide, the model first picks their columns."""
     tables = [case.index.catalog[name] for name in case.found.context]
+    if case.task and is_local(lm):
+        tables = likely_tables(tables, case.task)
     if not case.task or sum(len(table.columns) for table in tables) <= _WIDE:
         return tables
     need = dict(case.task.links.columns)

@@ -7,7 +7,7 @@ import pytest
 from dspy.lm15 import Config, Message, Request
 from huggingface_hub.errors import LocalEntryNotFoundError
 
-from sorgu import TextToSQL
+from sorgu import Settings, TextToSQL, stages
 from sorgu.bank import shipped_database
 from sorgu.errors import CancelledError
 from sorgu.models import sampling, weights
@@ -41,6 +41,13 @@ def test_a_turkish_question_end_to_end(lm, bookshop):
 def test_a_column_named_like_a_keyword_does_not_stop_a_query_from_ending(lm, shop):
     execute(shop, """CREATE TABLE mail ("From", "Order"); INSERT INTO mail VALUES ('Ada', 1)""")
     assert rows(TextToSQL(shop, lm=lm)("How many customers are there?")) == [[3]]
+
+
+def test_no_call_is_spent_narrowing_a_table_that_would_not_be_shown(lm, shop):
+    execute(shop, f"CREATE TABLE rainfall ({', '.join(f'day_{n}' for n in range(200))})")
+    case = TextToSQL(shop, settings=Settings(top_k=4)).case("How many customers are there?")
+    assert "rainfall" in case.found.context
+    assert "rainfall" not in [table.name for table in stages.link(case, pytest.fail, lm)]
 
 
 def test_a_preset_starts_its_reply_with_a_query(lm, shop):
