@@ -1,10 +1,8 @@
 """What a new process costs."""
 
-import os
 import re
 import subprocess
 import sys
-import time
 from collections.abc import Iterator
 from statistics import median
 
@@ -30,6 +28,15 @@ SentenceTransformer(embedder, local_files_only=True).encode(question)
 threads = joblib.cpu_count(only_physical_cores=True)
 llama = Llama(model, n_threads=threads, n_threads_batch=threads, verbose=False)
 list(zip(range(int(tokens)), llama.generate(llama.tokenize(question.encode()), temp=0)))
+"""
+# A child's peak memory starts from its parent's, so a small process stands between.
+_TIMER = """
+import resource, subprocess, sys, time
+
+start = time.perf_counter()
+status = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+sys.exit(status)
 """
 
 
@@ -61,9 +68,9 @@ def startup(setup: Setup) -> Iterator[Figure]:
 
 def _run(command: list[str], setup: Setup) -> tuple[float, float]:
     """The seconds and the peak megabytes of a process."""
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=setup.environment()) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if (code := os.waitstatus_to_exitcode(status)) not in (0, 1):  # 1 is an unanswered question
-        raise ModelError(f"A timed process ended with status {code}.")
-    return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    timed = [sys.executable, "-c", _TIMER, *command]
+    done = subprocess.run(timed, capture_output=True, text=True, env=setup.environment())
+    if done.returncode not in (0, 1) or "Traceback" in done.stderr:  # 1 is an unanswered question
+        raise ModelError(f"A timed process failed: {done.stderr.strip()[-200:]}")
+    taken, peak = map(float, done.stdout.split())
+    return taken, peak * (1 if sys.platform == "darwin" else 1024) / 1e6
