@@ -28,8 +28,7 @@ class Judge:
 
     def promise(self, used: Usage) -> float:
         """The part of a query's score that is known before it runs."""
-        weights = self._weights
-        return sum(weights.get(name, 0.0) * x for name, x in self.signs.of_query(used).items())
+        return float(weigh(self.signs.of_query(used), self._weights))
 
     def features(self, attempt: Attempt) -> dict[str, float]:
         assert attempt.result and attempt.usage

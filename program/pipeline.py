@@ -120,7 +120,8 @@ class TextToSQL(dspy.Module):
     def prepare(self, database: "AnyDatabase | None" = None) -> None:
         """Load the models and build the index now, so that the first question is quick."""
         if not (index := self.indexes.open(database, self.settings)).warm:
-            index.warm = bool(self.retrieve("ready?", database))
+            self.retrieve("ready?", database)
+            index.warm = True
         load_lm(self.model.lm())
 
     def remember(self, question: str, sql: str, database: "AnyDatabase | None" = None) -> None:

@@ -64,13 +64,12 @@ class Context:
         c.llama_state_seq_get_data(self._context, target, size, 0)
         return state
 
-    def restore(self, tokens: list[int], state: bytes) -> bool:
-        """Take up what `dump` gave after `tokens`. False if llama.cpp finds it damaged."""
+    def restore(self, tokens: list[int], state: bytes) -> None:
+        """Take up what `dump` gave after `tokens`, or nothing if llama.cpp finds it damaged."""
         self.rewind(0)
         source = ctypes.cast(ctypes.c_char_p(state), ctypes.POINTER(ctypes.c_uint8))
         if c.llama_state_seq_set_data(self._context, source, len(state), 0):
             self.tokens = list(tokens)
-        return bool(self.tokens)
 
     def extend(self, tokens: list[int], outputs: int) -> np.ndarray:
         steps = [Step(token, at) for at, token in enumerate(tokens, len(self.tokens))]

@@ -36,15 +36,16 @@ class Prefixes:
         if topic not in self._contexts:
             self._contexts[topic] = Context(self.model, -(-room // _STEP) * _STEP)
         context = self._contexts[topic]
-        if context.shared(prefix) < len(prefix) >= _SHORTEST:
+        if _lacks_long(context, prefix):
+            path = self._file(prefix)
             with suppress(OSError):
-                context.restore(prefix, self._file(prefix).read_bytes())
-                self._file(prefix).touch()
+                context.restore(prefix, path.read_bytes())
+                path.touch()
         return context
 
     def keep(self, context: Context, prefix: list[int]) -> None:
         """Read a long `prefix` that `context` lacks, and store it."""
-        if not context.shared(prefix) < len(prefix) >= _SHORTEST:
+        if not _lacks_long(context, prefix):
             return
         context.read(prefix)
         path = self._file(prefix)
@@ -59,3 +60,7 @@ class Prefixes:
     def _file(self, prefix: list[int]) -> Path:
         name = hashlib.sha256(repr((self.model.stamp, prefix)).encode()).hexdigest()[:24]
         return cache_folder() / "prefixes" / f"{name}.kv"
+
+
+def _lacks_long(context: Context, prefix: list[int]) -> bool:
+    return len(prefix) >= _SHORTEST and context.shared(prefix) < len(prefix)

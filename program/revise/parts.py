@@ -23,6 +23,8 @@ class Parts:
         links = self.task.links
         self.shown = _best(links.selected, _OPTIONS + 2)
         self.roles = {role: _best(chances) for role, chances in links.roles.items()}
+        filtered = links.roles["filtered"]
+        self._filtered = {pair: filtered[pair] for pair in _best(filtered, 3 * _OPTIONS, 0)}
 
     @cached_property
     def texts(self) -> list[list[Filter]]:
@@ -51,8 +53,8 @@ class Parts:
         """The filters that would compare a constant with a column whose cells are of its kind."""
         chances = {
             pair: chance * 0.3 ** self._sense.distance(pair, constant)
-            for pair in _best(self.task.links.roles["filtered"], 3 * _OPTIONS, 0)
-            if (chance := self.task.links.roles["filtered"][pair])
+            for pair, chance in self._filtered.items()
+            if chance
         }
         return [Filter(Term(pair), operator, (constant,)) for pair in _best(chances, 3, 0.002)]
 
