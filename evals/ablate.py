@@ -12,8 +12,8 @@ import pandas as pd
 from sorgu.errors import InputError
 from sorgu.evals.experiment import Experiment
 from sorgu.evals.stats import summarise
-from sorgu.retrievers.embedders import DEFAULT_EMBEDDER
-from sorgu.retrievers.stores import STORES
+from sorgu.retrievers.vectors.embedders import DEFAULT_EMBEDDER
+from sorgu.retrievers.vectors.stores import STORES
 
 # For each study, its variants' changes to the settings. `embedder` and `store` are not settings.
 GRID: dict[str, dict[str, dict[str, Any]]] = {

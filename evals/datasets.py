@@ -9,10 +9,11 @@ from urllib.parse import quote
 import dspy
 from sqlglot import exp
 
-from sorgu.database import Database, Result, guard
+from sorgu.database import Database, Result
 from sorgu.errors import InputError, LimitError, QueryError
 from sorgu.evals.records import Record, header, read_records
 from sorgu.sql.names import physical_tables, stored
+from sorgu.sql.parse import parse_query
 
 QUESTION = ("question", "soru", "question_tr")
 QUERY = ("query", "sql", "gold", "gold_sql", "sql_query", "sorgu")
@@ -83,7 +84,7 @@ def scoring_database(path: str) -> Database:
 
 
 def parse(database: str, sql: str) -> exp.Query:
-    return guard.parse(sql, scoring_database(database).dialect)
+    return parse_query(sql, scoring_database(database).dialect)
 
 
 def run_whole(database: str, sql: str) -> Result:

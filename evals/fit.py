@@ -10,21 +10,21 @@ from pathlib import Path
 import dspy
 import numpy as np
 
-from sorgu.database import guard
 from sorgu.errors import InputError
 from sorgu.evals.regression import choice, joint, logistic, matrix
 from sorgu.evals.runs import progress
 from sorgu.pipeline import TextToSQL
-from sorgu.retrievers.columns import column_features
-from sorgu.retrievers.expectations import question_features, shape_table, topic_features
 from sorgu.retrievers.files import write_atomically
 from sorgu.retrievers.found import ROLES
-from sorgu.retrievers.linker import Linker
-from sorgu.retrievers.reading import Reading
-from sorgu.retrievers.search import Search
-from sorgu.retrievers.text import fold, local_name
-from sorgu.retrievers.values import squeeze
-from sorgu.retrievers.weights import Features, Weights, stack, weigh
+from sorgu.retrievers.language.text import fold, local_name
+from sorgu.retrievers.linker.columns import column_features
+from sorgu.retrievers.linker.expectations import question_features, shape_table, topic_features
+from sorgu.retrievers.linker.linker import Linker
+from sorgu.retrievers.linker.reading import Reading
+from sorgu.retrievers.linker.search import Search
+from sorgu.retrievers.linker.values import squeeze
+from sorgu.retrievers.linker.weights import Features, Weights, stack, weigh
+from sorgu.sql.parse import parse_query
 from sorgu.sql.usage import OPERATIONS, Usage, usage
 
 # Gold SQL says which terms are used, not by which word. The word that is best by these features
@@ -67,7 +67,7 @@ def fit_links(
     cases = []
     for example in progress(examples, len(examples)):
         case = program.case(**example.inputs())
-        linker, tree = case.index.retriever, guard.parse(example.query, case.database.dialect)
+        linker, tree = case.index.retriever, parse_query(example.query, case.database.dialect)
         assert isinstance(linker, Linker)
         cases.append(Case(linker, linker.reader.read(case.searched), usage(tree, linker.catalog)))
     return Fitter(cases, without).fit()

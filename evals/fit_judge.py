@@ -12,11 +12,11 @@ from sorgu.evals.datasets import run_whole
 from sorgu.evals.metrics import is_sorted
 from sorgu.evals.regression import choice, logistic, matrix
 from sorgu.evals.runs import progress, read_run
-from sorgu.judge import Judge, evidence_for_best
+from sorgu.methods.assisted.judge import Judge, evidence_for_best
+from sorgu.methods.assisted.run_candidates import NO_ROWS, Trial
 from sorgu.pipeline import TextToSQL
-from sorgu.retrievers.weights import Weights, stack, weigh
+from sorgu.retrievers.linker.weights import Weights, stack, weigh
 from sorgu.sql.compare import same_rows
-from sorgu.trial import NO_ROWS, Trial
 
 Group = tuple[list[Attempt], np.ndarray]  # a question's candidates, and which of them are right
 

@@ -7,7 +7,7 @@ import dspy
 from sorgu import prompt
 from sorgu.models.choose import is_local
 from sorgu.pipeline import TextToSQL
-from sorgu.retrievers.language import language
+from sorgu.retrievers.language.detect import language
 from sorgu.signatures import MAY_DECLINE, GenerateSQL, LinkSchema, RepairSQL, Translate
 
 _TRANSLATIONS = 6  # demos; translating is one skill, while each query's shape needs its own

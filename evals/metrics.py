@@ -9,9 +9,9 @@ import dspy
 from sorgu.database import Result
 from sorgu.errors import QueryError
 from sorgu.evals.datasets import parse, run_whole, scoring_database
-from sorgu.retrievers.embedders import SentenceEmbedder
 from sorgu.retrievers.found import Found
-from sorgu.retrievers.text import fold
+from sorgu.retrievers.language.text import fold
+from sorgu.retrievers.vectors.embedders import SentenceEmbedder
 from sorgu.sql.compare import same_rows, same_set
 from sorgu.sql.names import physical_tables
 from sorgu.sql.usage import usage

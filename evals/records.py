@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from sorgu.errors import InputError
-from sorgu.retrievers.text import tokens
+from sorgu.retrievers.language.text import tokens
 from sorgu.textfile import read_bytes, read_text
 
 Record = dict[str, Any]

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logsumexp
 
-from sorgu.retrievers.weights import Features
+from sorgu.retrievers.linker.weights import Features
 
 
 def matrix(features: Features, names: Sequence[str], shape: tuple[int, ...]) -> np.ndarray:

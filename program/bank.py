@@ -7,10 +7,10 @@ from contextlib import closing
 from functools import cache
 from pathlib import Path
 
-from sorgu.database import guard
 from sorgu.paths import DATA, cache_folder
 from sorgu.retrievers.examples import Solved
 from sorgu.retrievers.files import write_atomically
+from sorgu.sql.parse import parse_query
 from sorgu.sql.usage import operations
 
 BANK = DATA / "bank.jsonl"
@@ -20,7 +20,7 @@ BANK = DATA / "bank.jsonl"
 def bank() -> list[Solved]:
     rows = [json.loads(line) for line in BANK.read_bytes().splitlines()]
     return [
-        Solved(r["question"], r["query"], frozenset(operations(guard.parse(r["query"], "sqlite"))))
+        Solved(r["question"], r["query"], frozenset(operations(parse_query(r["query"], "sqlite"))))
         for r in rows
     ]
 

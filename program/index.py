@@ -1,12 +1,9 @@
 """Keep a retriever for each database, and rebuild it when the database changes."""
 
-import json
 import os
 import threading
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 from typing import TypeAlias
 
 from cachetools import LRUCache
@@ -14,20 +11,19 @@ from cachetools import LRUCache
 from sorgu.database import Database, Source
 from sorgu.database.database import as_names
 from sorgu.errors import InputError
-from sorgu.glossary import Glossary
-from sorgu.paths import DATA, cache_folder
+from sorgu.knowledge.glossary import Glossary
+from sorgu.paths import cache_folder
 from sorgu.retrievers.catalog import Catalog
-from sorgu.retrievers.clusters import ClusterRetriever
-from sorgu.retrievers.embedders import Embedder
 from sorgu.retrievers.keys import with_inferred_keys
-from sorgu.retrievers.linker import Linker
+from sorgu.retrievers.linker.linker import Linker
+from sorgu.retrievers.linker.weights import Weights
+from sorgu.retrievers.published import ClusterRetriever
 from sorgu.retrievers.shared import Shared
-from sorgu.retrievers.stores import StoreFactory
-from sorgu.retrievers.vectors import VectorCache
-from sorgu.retrievers.weights import Weights
+from sorgu.retrievers.vectors.cache import VectorCache
+from sorgu.retrievers.vectors.embedders import Embedder
+from sorgu.retrievers.vectors.stores import StoreFactory
 from sorgu.services import choose_reader, choose_store, service_errors
 from sorgu.settings import Settings
-from sorgu.textfile import read_text
 
 AnyDatabase: TypeAlias = "Source | Database"
 _OPEN_DATABASES = 128
@@ -102,33 +98,3 @@ class Indexes(Shared):
         return Linker(
             catalog, self.reader, vectors, self._store, database.find_values, self._weights
         )
-
-
-def load_weights(path: str | os.PathLike[str] | None) -> Weights:
-    """The shipped weights, with the stages that the file at `path` refits laid over them."""
-    weights = dict(_shipped_weights())
-    if path:
-        try:
-            own = json.loads(read_text(Path(path)))
-            if own["version"] not in (1, 2):
-                raise InputError(f"{path} was written by a newer sorgu: upgrade it.")
-            for stage, features in own["weights"].items():
-                weights[stage] = {name: float(weight) for name, weight in features.items()}
-            if own["version"] == 1 and "words" in own["weights"]:
-                weights["words"] = _without_stems(weights["words"])
-        except (ValueError, KeyError, TypeError, AttributeError):
-            raise InputError(f"{path} is not a file that `sorgu-eval fit` wrote.") from None
-    return weights
-
-
-def _without_stems(words: Mapping[str, float]) -> dict[str, float]:
-    """Version 1 also weighed a stem's vector, for which the word's own now stands."""
-    merged = ("plain", "stem", "nearer")
-    others = {name: weight for name, weight in words.items() if name not in merged}
-    return others | {"plain": sum(words.get(name, 0.0) for name in merged)}
-
-
-@cache
-def _shipped_weights() -> Weights:
-    links, judge = (json.loads((DATA / n).read_bytes()) for n in ("weights.json", "judge.json"))
-    return links["weights"] | judge["weights"]

@@ -9,24 +9,26 @@ from typing import Any
 
 import dspy
 
-from sorgu import decline, prompt, stages
+from sorgu import prompt, stages
 from sorgu.answer import Answer
 from sorgu.compiled import read_program, write_program
-from sorgu.glossary import load_glossary
-from sorgu.index import AnyDatabase, Indexes, load_weights
-from sorgu.memory import Memory
-from sorgu.models.adapter import CompactAdapter
+from sorgu.index import AnyDatabase, Indexes
+from sorgu.knowledge.glossary import load_glossary
+from sorgu.knowledge.memory import Memory
+from sorgu.methods.assisted import decline
+from sorgu.methods.assisted.run_candidates import Trial
 from sorgu.models.choose import ModelChoice, is_local, load_lm
 from sorgu.paths import DATA
 from sorgu.progress import reached
-from sorgu.retrievers.embedders import Embedder
+from sorgu.prompts.adapter import CompactAdapter
 from sorgu.retrievers.found import Found
-from sorgu.retrievers.stores import StoreFactory
+from sorgu.retrievers.vectors.embedders import Embedder
+from sorgu.retrievers.vectors.stores import StoreFactory
 from sorgu.settings import Settings, preset_settings
 from sorgu.signatures import GenerateSQL, LinkSchema, RepairSQL, Translate
 from sorgu.solve import Solver
 from sorgu.task import History, checked
-from sorgu.trial import Trial
+from sorgu.weights import load_weights
 
 File = str | os.PathLike[str]
 

@@ -5,13 +5,13 @@ from functools import partial
 
 import dspy
 
-from sorgu import evidence, shorthand
 from sorgu.bank import bank
-from sorgu.describe import as_definitions, fit
+from sorgu.methods.assisted import evidence, shorthand
 from sorgu.models.choose import is_local, window
+from sorgu.prompts.describe import as_definitions, fit
 from sorgu.retrievers.catalog import Table
 from sorgu.retrievers.examples import by_shape
-from sorgu.retrievers.language import language
+from sorgu.retrievers.language.detect import language
 from sorgu.stages import Case
 
 _SCHEMA_SHARE = 0.4  # of the model's window

@@ -6,10 +6,10 @@ from functools import cache, partial
 from importlib import import_module
 
 from sorgu.errors import InputError, ModelError, needs_extra
-from sorgu.retrievers.embedders import DEFAULT_EMBEDDER, Embedder, SentenceEmbedder
 from sorgu.retrievers.errors import ServiceError
-from sorgu.retrievers.reading import Reader
-from sorgu.retrievers.stores import STORES, StoreFactory
+from sorgu.retrievers.linker.reading import Reader
+from sorgu.retrievers.vectors.embedders import DEFAULT_EMBEDDER, Embedder, SentenceEmbedder
+from sorgu.retrievers.vectors.stores import STORES, StoreFactory
 
 _HOSTED = ("openai/", "cohere/", "voyage/")
 _SHARED = ("qdrant", "chroma", "pinecone")
@@ -22,7 +22,7 @@ def choose_reader(embedder: Embedder | str | None) -> Reader:
     if not embedder.startswith(_HOSTED):
         return _local_reader(embedder)
     with needs_extra("embed", "A hosted embedder"):
-        from sorgu.retrievers.remote.embedder import HostedEmbedder
+        from sorgu.retrievers.vectors.remote.embedder import HostedEmbedder
     return Reader(HostedEmbedder(embedder))
 
 
@@ -48,9 +48,9 @@ def choose_store(store: StoreFactory | str | None) -> StoreFactory:
 def _shared_store(kind: str, address: str) -> StoreFactory:
     """One client for each address, since Qdrant's local mode locks its folder."""
     with needs_extra(kind, kind.title()):
-        from sorgu.retrievers.remote.shared_store import SharedStore
+        from sorgu.retrievers.vectors.remote.shared_store import SharedStore
 
-        service = getattr(import_module(f"sorgu.retrievers.remote.{kind}"), kind.title())
+        service = getattr(import_module(f"sorgu.retrievers.vectors.remote.{kind}"), kind.title())
     return partial(SharedStore, service(address))
 
 

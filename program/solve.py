@@ -6,13 +6,13 @@ from typing import Any
 
 import dspy
 
-from sorgu import shorthand
 from sorgu.answer import Attempt, Outcome
-from sorgu.checks import Review
 from sorgu.errors import RefusedError
+from sorgu.methods.assisted import shorthand
+from sorgu.methods.assisted.guide_bonuses import plan
+from sorgu.methods.assisted.review import Review
+from sorgu.methods.assisted.run_candidates import CUT_OFF, NO_ROWS, Trial
 from sorgu.progress import reached
-from sorgu.steering import plan
-from sorgu.trial import CUT_OFF, NO_ROWS, Trial
 
 _ASK_AGAIN = 0.3  # below this confidence, a model without beams is asked again
 OFF_TOPIC = "The database does not seem to hold what the question asks about."

@@ -10,20 +10,20 @@ import dspy
 
 from sorgu.answer import Attempt, Outcome, Status
 from sorgu.database import Database
-from sorgu.describe import fit, narrow
 from sorgu.errors import QueryError
-from sorgu.evidence import likely_tables
-from sorgu.glossary import Glossary
 from sorgu.index import Index
-from sorgu.memory import Memory, wording
+from sorgu.knowledge.glossary import Glossary
+from sorgu.knowledge.memory import Memory, wording
+from sorgu.methods.assisted.evidence import likely_tables
 from sorgu.models.choose import is_local, window
 from sorgu.progress import reached
+from sorgu.prompts.describe import fit, narrow
 from sorgu.retrievers.catalog import Table
 from sorgu.retrievers.examples import Solved, by_subject
 from sorgu.retrievers.found import Found
-from sorgu.retrievers.language import language
-from sorgu.retrievers.linker import Linker
-from sorgu.retrievers.text import fold
+from sorgu.retrievers.language.detect import language
+from sorgu.retrievers.language.text import fold
+from sorgu.retrievers.linker.linker import Linker
 from sorgu.services import service_errors
 from sorgu.settings import Settings
 from sorgu.task import History, Task, turns

@@ -12,11 +12,11 @@ from sorgu.database import Database
 from sorgu.errors import InputError
 from sorgu.retrievers.catalog import Catalog, Column
 from sorgu.retrievers.found import Found, Links, Pair, Value
-from sorgu.retrievers.linker import Linker
-from sorgu.retrievers.quantities import Quantity, quantities
-from sorgu.retrievers.reading import quotations
-from sorgu.retrievers.text import fold, name_words
-from sorgu.retrievers.values import squeeze
+from sorgu.retrievers.language.numbers import Quantity, quantities
+from sorgu.retrievers.language.text import fold, name_words
+from sorgu.retrievers.linker.linker import Linker
+from sorgu.retrievers.linker.reading import quotations
+from sorgu.retrievers.linker.values import squeeze
 
 MAX_QUESTION = 1000  # characters; the same holds for a hint
 _TURNS = 3

@@ -1,9 +1,40 @@
 """What is known about a database, as plain data."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
 
-from sorgu.retrievers.text import fold
+from sorgu.retrievers.language.text import fold
+
+
+class Kind(StrEnum):
+    """What a column's cells are, whatever type it was declared with."""
+
+    UNKNOWN = "unknown"  # no cell was read
+    UNUSED = "unused"  # every cell is NULL or blank
+    WHOLE = "whole"
+    NUMBER = "number"
+    TEXT = "text"
+    DATE = "date"  # the engine's own, or ISO text
+    TIMESTAMP = "timestamp"  # the same, with a time of day
+    NUMBER_AS_TEXT = "number as text"
+    DATE_AS_TEXT = "date as text"  # other than ISO; also a whole number such as 20260203
+    EPOCH_SECONDS = "epoch seconds"
+    EPOCH_MILLISECONDS = "epoch milliseconds"
+    JSON = "json"
+
+
+@dataclass(frozen=True)
+class Profile:
+    """What a few sample rows cannot tell about a column."""
+
+    kind: Kind = Kind.UNKNOWN
+    format: str = ""  # of a date, for strptime; of a number, how 1234.5 is written: "1.234,5"
+    low: object = None
+    high: object = None
+    categories: tuple[object, ...] = ()  # every value, where there are few; commonest first
+    json_keys: tuple[str, ...] = ()
+    has_nulls: bool = False
 
 
 @dataclass(frozen=True)
@@ -17,6 +48,11 @@ class Column:
     partial: bool = False  # the column holds more texts than `values`
     synonyms: tuple[str, ...] = ()
     indexed: bool = False
+    pool: tuple[object, ...] = field(default=(), repr=False)  # cells from all over the table
+    bounds: tuple[object, object] | None = field(default=None, repr=False)  # least and greatest
+    profile: Profile = Profile()
+    labels: tuple[tuple[object, str], ...] = ()  # each stored code, and what it means
+    unit: str = ""
 
 
 @dataclass(frozen=True)
@@ -45,6 +81,10 @@ class Table:
     synonyms: tuple[str, ...] = ()
     schema: str = ""
     qualified: bool = False  # outside the default schema, `name` is `schema.table`
+    row_count: int | None = None  # an estimate in a large table; None if unknown
+    main_date: str = ""  # the column that a period means, unless the question names another
+    family: str = ""  # a pattern such as sale_*, shared by tables that split one by period
+    copy_of: str = ""  # the live table, if this is a backup or a test copy
 
     @property
     def local(self) -> str:

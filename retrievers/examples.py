@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sorgu.retrievers.vectors import VectorCache
+from sorgu.retrievers.vectors.cache import VectorCache
 
 _SAME_SUBJECT = 0.6
 

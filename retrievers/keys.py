@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from sorgu.retrievers.catalog import Catalog, Column, Key, Table
-from sorgu.retrievers.text import fold, local_name, name_words
+from sorgu.retrievers.language.text import fold, local_name, name_words
 
 # (table, column, target, target column) -> the share of values found there; None if unknown
 Containment = Callable[[str, str, str, str], float | None]

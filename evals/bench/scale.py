@@ -11,7 +11,7 @@ import numpy as np
 from sorgu.evals.bench.generated import CORE, questions
 from sorgu.evals.bench.setup import Figure, Setup, seconds
 from sorgu.pipeline import TextToSQL
-from sorgu.retrievers.embedders import Role, SentenceEmbedder
+from sorgu.retrievers.vectors.embedders import Role, SentenceEmbedder
 
 
 class _Counting(SentenceEmbedder):

@@ -13,7 +13,7 @@ from sorgu.evals.bench.generated import questions
 from sorgu.evals.bench.setup import Figure, Setup
 from sorgu.models.choose import is_local
 from sorgu.pipeline import TextToSQL
-from sorgu.retrievers.embedders import DEFAULT_EMBEDDER
+from sorgu.retrievers.vectors.embedders import DEFAULT_EMBEDDER
 
 _REPEATS = 3
 # The least that any program with these two models must do.

@@ -10,7 +10,7 @@ from vanna.legacy.chromadb import ChromaDB_VectorStore
 
 from sorgu.evals.datasets import run_whole
 from sorgu.evals.peers.base import Peer
-from sorgu.retrievers.embedders import SentenceEmbedder
+from sorgu.retrievers.vectors.embedders import SentenceEmbedder
 
 
 class _Embedding(EmbeddingFunction[Documents]):

@@ -4,13 +4,14 @@ import copy
 from collections.abc import Hashable, Iterable
 from typing import Self
 
-from sorgu.database import cells, guard
+from sorgu.database import cells
 from sorgu.database.hiding import Visibility
 from sorgu.database.result import Limits, Result
 from sorgu.database.sources import Source, open_backend
 from sorgu.errors import DatabaseError, InputError, QueryError
 from sorgu.retrievers.catalog import Catalog, Column, Table
 from sorgu.retrievers.shared import Shared
+from sorgu.sql.parse import parse_query
 
 
 class Database(Shared):
@@ -99,7 +100,7 @@ class Database(Shared):
 
     def _execute(self, sql: str, max_rows: int, timeout: float) -> Result:
         limits = Limits(timeout, max_rows, self.max_value_bytes)
-        return self._backend.run(sql, guard.parse(sql, self.dialect), self._visibility(), limits)
+        return self._backend.run(sql, parse_query(sql, self.dialect), self._visibility(), limits)
 
     def _column(self, table: str, column: str) -> tuple[Table, Column] | None:
         found = (self._seen[1].catalog if self._seen else self.schema).table(table)

@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from sorgu.errors import InputError, QueryError
 from sorgu.retrievers.catalog import Catalog, Key, Table
-from sorgu.retrievers.text import fold
+from sorgu.retrievers.language.text import fold
 from sorgu.sql.names import identifier_node, physical_tables, stored, table_node
 
 Reads = dict[str, set[tuple[str, str]]]  # the (table, column) pairs behind each view

@@ -2,7 +2,7 @@
 
 import re
 
-from sorgu.retrievers.text import fold, name_words
+from sorgu.retrievers.language.text import fold, name_words
 
 # Unmistakable even inside a longer word, such as `userpassword`.
 _ANYWHERE = re.compile(

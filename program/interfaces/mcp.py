@@ -9,9 +9,9 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from sorgu.describe import as_definitions
 from sorgu.errors import SorguError
 from sorgu.pipeline import TextToSQL
+from sorgu.prompts.describe import as_definitions
 from sorgu.sql.names import dialect_title
 from sorgu.tabular import table_json
 

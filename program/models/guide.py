@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from sorgu.retrievers.text import fold
+from sorgu.retrievers.language.text import fold
 
 UNKNOWN_WORD = -9.0
 UNKNOWN_TEXT = -6.0

@@ -2,8 +2,8 @@
 
 import re
 
-from sorgu.database import guard
 from sorgu.errors import QueryError
+from sorgu.sql.parse import MAX_LENGTH, WRITE_WORDS, parse_query
 
 _REASONING = re.compile(r"\A.*</(think|thinking|reasoning)>|<think(ing)?>.*", re.DOTALL)
 _FENCE = re.compile(
@@ -12,7 +12,7 @@ _FENCE = re.compile(
 _WRITE = (
     r"(?:DELETE\s+FROM|(?:INSERT|REPLACE|MERGE)\s+(?:OR\s+\w+\s+)?INTO|UPDATE\s[^;\n]+?\sSET\s"
     r"|(?:DROP|CREATE|ALTER|TRUNCATE)\s+(?:\w+\s+)?(?:TABLE|VIEW|INDEX|TRIGGER|DATABASE|SCHEMA)"
-    rf"|PRAGMA|VACUUM|ATTACH|(?-i:{'|'.join(sorted(guard.WRITE_WORDS))})\b)"
+    rf"|PRAGMA|VACUUM|ATTACH|(?-i:{'|'.join(sorted(WRITE_WORDS))})\b)"
 )
 _CTE = r"WITH\s+(?:RECURSIVE\s+)?\S+?\s*(?:\([^()]*\))?\s*AS\s*(?:(?:NOT\s+)?MATERIALIZED\s*)?\("
 # From the surest sign of a statement to the weakest: "Select the rows…" also opens a sentence.
@@ -41,7 +41,7 @@ def extract_sql(reply: str, dialect: str = "sqlite") -> str:
     A write that follows the statement is kept, so that the guard refuses the whole.
     A reply with no statement is returned as it is.
     """
-    text = without_reasoning(reply)[: 2 * guard.MAX_LENGTH]
+    text = without_reasoning(reply)[: 2 * MAX_LENGTH]
     for block in [*_FENCE.findall(text), text]:
         for start in _STARTS:
             if found := start.search(block):
@@ -78,7 +78,7 @@ def _cut(text: str, dialect: str) -> str:
 
 def _parses(sql: str, dialect: str) -> bool:
     try:
-        guard.parse(sql, dialect)
+        parse_query(sql, dialect)
     except QueryError:
         return False
     return not sql.rstrip().endswith(".")

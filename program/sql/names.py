@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from sqlglot import Dialect, exp
 
 from sorgu.retrievers.catalog import Catalog, Table
-from sorgu.retrievers.text import fold
+from sorgu.retrievers.language.text import fold
 
 # SQLite's keywords that can never be a bare name.
 _RESERVED = frozenset(

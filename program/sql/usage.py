@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from sorgu.retrievers.catalog import Catalog, Column, Table
 from sorgu.retrievers.found import Pair
-from sorgu.retrievers.text import fold
+from sorgu.retrievers.language.text import fold
 from sorgu.sql.names import physical_tables, stands_for_text, stored
 
 _OPERATIONS: dict[str, tuple[type[exp.Expr], ...]] = {

@@ -3,8 +3,8 @@
 import pytest
 
 from sorgu import TextToSQL
-from sorgu.models.adapter import estimate_tokens
 from sorgu.models.local import WINDOW
+from sorgu.prompts.adapter import estimate_tokens
 from tests.support import BOOKSHOP, Cut, Script, execute, rows
 
 PRESETS = pytest.mark.parametrize("preset", [None, "enriched"])

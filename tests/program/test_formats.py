@@ -5,8 +5,8 @@ import json
 import pytest
 
 from sorgu import TextToSQL
-from sorgu.index import load_weights
 from sorgu.paths import data_folder
+from sorgu.weights import load_weights
 from tests.support import DATA, Script, execute, rows
 
 FORMATS = DATA / "formats"

@@ -107,7 +107,7 @@ class TestRepair:
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_no_secret_reaches_a_prompt_or_the_embedder(bookshop, preset, tmp_path, monkeypatch):
-    from sorgu.retrievers.embedders import SentenceEmbedder
+    from sorgu.retrievers.vectors.embedders import SentenceEmbedder
 
     class Spy(SentenceEmbedder):
         def embed(self, texts, role):

@@ -2,16 +2,16 @@ import pytest
 
 from sorgu import TextToSQL
 from sorgu.answer import Attempt
-from sorgu.database import guard
-from sorgu.revise.conform import conform
-from sorgu.revise.edits import edits
-from sorgu.revise.parts import Parts
-from sorgu.revise.sketch import sketch
-from sorgu.revise.writing import Writer
-from sorgu.signs import Signs
-from sorgu.sql.mend import mend
+from sorgu.methods.assisted.link_features import Signs
+from sorgu.methods.assisted.mend import mend
+from sorgu.methods.assisted.revise.conform import conform
+from sorgu.methods.assisted.revise.edits import edits
+from sorgu.methods.assisted.revise.parts import Parts
+from sorgu.methods.assisted.revise.sketch import sketch
+from sorgu.methods.assisted.revise.writing import Writer
+from sorgu.methods.assisted.run_candidates import Trial
+from sorgu.sql.parse import parse_query
 from sorgu.sql.usage import usage
-from sorgu.trial import Trial
 from tests.support import execute
 
 KEPT = [
@@ -30,7 +30,7 @@ def tried(path, question, sql, logprob):
 
 
 def read(sql, task):
-    tree = guard.parse(sql, "sqlite")
+    tree = parse_query(sql, "sqlite")
     return sketch(tree, usage(tree, task.catalog), task.catalog)
 
 
@@ -62,7 +62,7 @@ def test_every_sketch_runs_and_is_scored_as_its_sql_would_be(shop):
         if each.is_whole and (tables := writer.tables(each)):
             task.database.run(sql := mend(writer.sql(each), task))
             if not each.absent and each.connective != "intersect":
-                own, real = each.usage(tables[0]), usage(guard.parse(sql, "sqlite"), task.catalog)
+                own, real = each.usage(tables[0]), usage(parse_query(sql, "sqlite"), task.catalog)
                 assert (own.tables, own.roles, own.outputs, own.operations) == (
                     (real.tables, real.roles, real.outputs, real.operations)
                 ), sql

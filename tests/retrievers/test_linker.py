@@ -4,11 +4,11 @@ import pytest
 
 from sorgu import Database, TextToSQL
 from sorgu.database import cells
-from sorgu.retrievers.embedders import SentenceEmbedder
 from sorgu.retrievers.examples import Solved, by_shape
 from sorgu.retrievers.keys import with_inferred_keys
-from sorgu.retrievers.quantities import quantities
-from sorgu.retrievers.text import name_words
+from sorgu.retrievers.language.numbers import quantities
+from sorgu.retrievers.language.text import name_words
+from sorgu.retrievers.vectors.embedders import SentenceEmbedder
 from tests.support import BOOKSHOP, execute
 
 

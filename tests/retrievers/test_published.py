@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from sorgu import Settings, TextToSQL
-from sorgu.retrievers.embedders import SentenceEmbedder
-from sorgu.retrievers.stores import STORES, Space
+from sorgu.retrievers.vectors.embedders import SentenceEmbedder
+from sorgu.retrievers.vectors.stores import STORES, Space
 from sorgu.retrievers.ward import ward_clusters
 from tests.support import Script, execute
 

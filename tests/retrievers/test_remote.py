@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from sorgu import SorguError, TextToSQL
-from sorgu.retrievers.embedders import SentenceEmbedder, unit
 from sorgu.retrievers.errors import ServiceError
-from sorgu.retrievers.stores import FaissStore, Space
+from sorgu.retrievers.vectors.embedders import SentenceEmbedder, unit
+from sorgu.retrievers.vectors.stores import FaissStore, Space
 from sorgu.services import choose_reader, choose_store
 from tests.retrievers.mocks import EmbeddingServer, PineconeServer, vector
 from tests.servers import free_port, patiently, program, running

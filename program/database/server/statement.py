@@ -5,12 +5,12 @@ import re
 from sqlglot import exp
 from sqlglot.errors import ErrorLevel
 
-from sorgu.database import guard
 from sorgu.database.hiding import Visibility
 from sorgu.database.server.functions import check_calls
 from sorgu.errors import QueryError, RefusedError
-from sorgu.retrievers.text import fold
+from sorgu.retrievers.language.text import fold
 from sorgu.sql.names import physical_tables, stored
+from sorgu.sql.parse import parse_query, write_query
 
 # Variables, hints and catalog commands, which can set things, take locks or show hidden names.
 _BARRED = (
@@ -31,7 +31,7 @@ def guarded(sql: str, tree: exp.Query, visible: Visibility, dialect: str) -> exp
     """The server is sent sqlglot's own rendering, so that no comment or odd quoting hides code."""
     if dialect == "mysql":
         _check_quotes(sql, tree)
-    tree = guard.parse(text := _render(tree, dialect, sql), dialect)
+    tree = parse_query(text := _render(tree, dialect, sql), dialect)
     if _render(tree, dialect, sql) != text:
         raise QueryError("The query uses syntax that cannot be checked: write it more simply.", sql)
     if tree.find(*_BARRED) or any(fold(c.name) == "nextval" for c in tree.find_all(exp.Column)):
@@ -52,12 +52,12 @@ def limited(tree: exp.Query, rows: int, dialect: str) -> str:
     own = limit and not limit.args.get("limit_options") and limit.expression
     if not rows or not limit or (own and own.is_int and own.to_py() > rows):
         tree = tree.limit(rows)
-    return guard.write(tree, dialect, comments=False)
+    return write_query(tree, dialect, comments=False)
 
 
 def _render(tree: exp.Query, dialect: str, sql: str) -> str:
     try:
-        return guard.write(tree, dialect, comments=False, unsupported_level=ErrorLevel.RAISE)
+        return write_query(tree, dialect, comments=False, unsupported_level=ErrorLevel.RAISE)
     except QueryError:
         raise QueryError("The query uses syntax that this database does not have.", sql) from None
 

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 
 from sqlglot import exp
 
-from sorgu.database import guard
 from sorgu.database.hiding import Reads, Visibility
 from sorgu.database.result import Limits, Result
 from sorgu.database.sqlite.cells import SQLiteCells
@@ -20,6 +19,7 @@ from sorgu.database.sqlite.schema import read_schema
 from sorgu.database.stamps import file_stamp
 from sorgu.errors import DatabaseError, QueryError, RefusedError
 from sorgu.retrievers.catalog import Catalog
+from sorgu.sql.parse import parse_query, write_query
 
 if TYPE_CHECKING:
     from sqlalchemy import Engine
@@ -50,7 +50,7 @@ class SQLite(ABC):
     def run(self, sql: str, tree: exp.Query, visible: Visibility, limits: Limits) -> Result:
         text = sql
         if visible.narrow(tree, sql, self.dialect):
-            tree = guard.parse(text := guard.write(tree, self.dialect), self.dialect)
+            tree = parse_query(text := write_query(tree, self.dialect), self.dialect)
         text = "EXPLAIN " * (not limits.rows) + strict_quotes(text, tree)
         with (
             self._reading() as connection,

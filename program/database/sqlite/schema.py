@@ -9,7 +9,7 @@ from sorgu.database.hiding import Reads
 from sorgu.database.secrets import is_secret
 from sorgu.database.sqlite.limits import reads_only
 from sorgu.retrievers.catalog import Catalog, Column, Key, Table
-from sorgu.retrievers.text import fold
+from sorgu.retrievers.language.text import fold
 from sorgu.sql.names import quote
 
 _COMMENTED_LINE = re.compile(r"^(.*?)(?:--(.*)|/\*(.*)\*/.*)$", re.MULTILINE)

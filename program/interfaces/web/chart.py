@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from sorgu.retrievers.text import fold, name_words
+from sorgu.retrievers.language.text import fold, name_words
 
 _BARS = 30
 _POINTS = 2000

@@ -5,10 +5,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from sorgu import Database, SorguError
-from sorgu.database import guard
 from sorgu.database.sqlite.backend import SQLiteFile
 from sorgu.database.sqlite.limits import reads_only
 from sorgu.errors import LimitError, QueryError, RefusedError
+from sorgu.sql.parse import parse_query
 from tests.support import execute
 
 WRITES = [
@@ -117,7 +117,7 @@ SEPARATORS = st.sampled_from([" ", "\n", "\t", "/**/", " /* SELECT */ ", " -- x\
 def test_no_spelling_of_a_write_passes_the_parser(write, separator, before, lower):
     sql = before + separator + write.replace(" ", separator)
     with pytest.raises(QueryError):
-        guard.parse(sql.lower() if lower else sql, "sqlite")
+        parse_query(sql.lower() if lower else sql, "sqlite")
 
 
 PIECES = "SELECT FROM WHERE sale qty * ( ) ; , ' \" -- /* 1 = . DELETE WITH AS UNION \0 \ud800 ö"

@@ -8,11 +8,12 @@ from decimal import Decimal
 import pytest
 import sqlalchemy as sa
 
-from sorgu import Database, SorguError, TextToSQL, shorthand
+from sorgu import Database, SorguError, TextToSQL
 from sorgu.database.server import cells
 from sorgu.database.server.alchemy import AlchemyServer
 from sorgu.errors import DatabaseError
-from sorgu.sql.mend import mend
+from sorgu.methods.assisted import shorthand
+from sorgu.methods.assisted.mend import mend
 from tests.servers import PASSWORD, administer, free_port, patiently
 from tests.support import Script, rows
 

@@ -1,7 +1,8 @@
 import pytest
 
-from sorgu import TextToSQL, shorthand
-from sorgu.sql.mend import mend
+from sorgu import TextToSQL
+from sorgu.methods.assisted import shorthand
+from sorgu.methods.assisted.mend import mend
 from tests.support import execute
 
 MENDED = {

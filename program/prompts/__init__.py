@@ -1,0 +1,1 @@
+"""Describe a database to a model, within a budget."""

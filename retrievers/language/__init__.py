@@ -1,0 +1,1 @@
+"""Words, numbers and periods, read by rule."""

@@ -1,0 +1,1 @@
+"""Embedders, their cache, and vector stores."""
