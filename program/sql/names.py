@@ -7,6 +7,7 @@ from sqlglot import Dialect, exp
 
 from sorgu.retrievers.catalog import Catalog, Table
 from sorgu.retrievers.language.text import fold
+from sorgu.sql.dialects import engine
 
 # SQLite's keywords that can never be a bare name.
 _RESERVED = frozenset(
@@ -19,15 +20,6 @@ _RESERVED = frozenset(
 )
 
 
-_TITLES = {
-    "sqlite": "SQLite",
-    "postgres": "PostgreSQL",
-    "mysql": "MySQL",
-    "duckdb": "DuckDB",
-    "tsql": "SQL Server",
-}
-
-
 @lru_cache(maxsize=100_000)
 def identifier(name: str, dialect: str = "sqlite") -> str:
     """`name` as it must be written in SQL: bare where that is safe."""
@@ -36,8 +28,9 @@ def identifier(name: str, dialect: str = "sqlite") -> str:
 
 def identifier_node(name: str, dialect: str = "sqlite") -> exp.Identifier:
     plain = re.fullmatch(r"[^\W\d]\w*", name) and name.lower() not in _reserved(dialect)
-    folded = dialect in ("postgres", "oracle") and name != name.lower()
-    return exp.Identifier(this=name, quoted=folded or not plain)
+    changes_case = engine(dialect).quotes_capitals and name != name.lower()
+    unreadable = engine(dialect).quotes_non_ascii and not name.isascii()
+    return exp.Identifier(this=name, quoted=changes_case or unreadable or not plain)
 
 
 def table_identifier(table: Table, dialect: str) -> str:
@@ -45,13 +38,20 @@ def table_identifier(table: Table, dialect: str) -> str:
 
 
 def table_node(table: Table, dialect: str = "sqlite") -> exp.Table:
-    schema = identifier_node(table.schema, dialect) if table.qualified and table.schema else None
-    return exp.Table(this=identifier_node(table.local, dialect), db=schema)
+    node = exp.Table(this=identifier_node(table.local, dialect))
+    if table.qualified and table.schema:
+        path = table.schema.split(".", 1) if engine(dialect).has_catalogs else [table.schema]
+        for part, name in zip(("db", "catalog"), reversed(path), strict=False):
+            node.set(part, identifier_node(name, dialect))
+    return node
 
 
 def stored(node: exp.Expr, catalog: Catalog) -> Table | None:
     """The catalog's table that `node` names."""
-    return catalog.table(node.name, node.db) if isinstance(node, exp.Table) else None
+    if not isinstance(node, exp.Table):
+        return None
+    in_catalog = catalog.table(node.name, f"{node.catalog}.{node.db}") if node.catalog else None
+    return in_catalog or catalog.table(node.name, node.db)
 
 
 @cache
@@ -67,19 +67,23 @@ def quote(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-def literal(cell: object) -> str:
+def literal(cell: object, dialect: str = "sqlite") -> str:
     if isinstance(cell, str):
-        return "'" + cell.replace("'", "''") + "'"
+        prefix = "" if cell.isascii() else engine(dialect).unicode_prefix
+        return prefix + exp.Literal.string(cell).sql(dialect)
     return "NULL" if cell is None else str(cell)
 
 
 def physical_tables(tree: exp.Expr) -> list[exp.Table]:
     """The references to stored tables and views: no CTEs, subqueries or table functions."""
     tables = [t for t in tree.find_all(exp.Table, bfs=False) if isinstance(t.this, exp.Identifier)]
-    return [table for table in tables if table.db or not _is_cte(table)]
+    return [table for table in tables if not cte_named(table)]
 
 
-def _is_cte(table: exp.Table) -> bool:
+def cte_named(table: exp.Table) -> exp.CTE | None:
+    """The CTE that `table` refers to, if it does."""
+    if table.db:
+        return None
     # Walking up by hand, because sqlglot's scopes miss recursion without the word RECURSIVE.
     node, inside = table.parent, []
     while node:
@@ -88,9 +92,9 @@ def _is_cte(table: exp.Table) -> bool:
             # Only a union can refer to itself; in another CTE, its name is still the table's.
             visible = id(cte) not in inside or isinstance(cte.this, exp.SetOperation)
             if visible and ascii_lower(cte.alias) == ascii_lower(table.name):
-                return True
+                return cte
         node = node.parent
-    return False
+    return None
 
 
 def ascii_lower(name: str) -> str:
@@ -99,7 +103,7 @@ def ascii_lower(name: str) -> str:
 
 
 def dialect_title(dialect: str) -> str:
-    return _TITLES.get(dialect, dialect.title())
+    return engine(dialect).title
 
 
 def table_names(sql: str, dialect: str = "sqlite") -> list[str]:

@@ -1,11 +1,13 @@
 from collections import Counter
+from datetime import date, datetime
+from decimal import Decimal
 from itertools import permutations
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sorgu.sql.compare import same_rows, same_set
+from sorgu.sql.compare import holds_gold, same_rows, same_set
 from sorgu.sql.names import table_names
 
 CASES = {
@@ -40,6 +42,30 @@ def test_order_counts_when_asked():
 def test_birds_rule_ignores_repeats_but_not_column_order():
     assert same_set([(1,), (1,)], [(1.0,)])
     assert not same_set([(1, 2)], [(2, 1)])
+
+
+GOLD = {
+    "more columns, in another order": ([("a", 1), ("b", 2)], [(2, 9, "b"), (1, 9, "a")], True),
+    "a missing column": ([("a", 1)], [("a",)], False),
+    "one column cannot serve twice": ([(1, 1)], [(1, 2)], False),
+    "cells of different rows": ([("a", 1), ("b", 2)], [("a", 2), ("b", 1)], False),
+    "repeated rows": ([(1,)], [(1,), (1,)], True),
+    "an extra row": ([(1,)], [(1,), (2,)], False),
+    "rounded to cents": ([(10.126,)], [(Decimal("10.13"),)], True),
+    "rounded to tenths": ([(10.126,)], [(10.1,)], False),
+    "two parts in 100,000": ([(1_000_000.5,)], [(1_000_010.5,)], True),
+    "whole numbers are exact": ([(1_000_000,)], [(1_000_001,)], False),
+    "neighbours that round alike": ([("a", 1.001), ("b", 1.004)], [("a", 1.0), ("b", 1.0)], True),
+    "a month and its first day": ([("2026-03",)], [(date(2026, 3, 1),)], True),
+    "a day and its midnight": ([("2026-03-02",)], [(datetime(2026, 3, 2),)], True),
+    "a month and another day": ([("2026-03",)], [("2026-03-02",)], False),
+    "no rows": ([], [(0,)], False),
+}
+
+
+@pytest.mark.parametrize(("gold", "rows", "holds"), GOLD.values(), ids=GOLD)
+def test_the_workplace_rule(gold, rows, holds):
+    assert holds_gold(gold, rows) == holds
 
 
 TABLES = st.lists(st.tuples(*[st.sampled_from([0, 1, None])] * 3), min_size=3, max_size=3)
