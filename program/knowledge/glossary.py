@@ -1,91 +1,178 @@
-"""A team's own words for its tables, columns and business terms."""
+"""What a firm knows about its database: its words, joins, standing rules and metrics."""
 
-import os
-import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
-from typing import Any, Literal, TypeVar
+from datetime import date
+from functools import cached_property
+from typing import Self
 
-import pydantic
+from sorgu.errors import InputError, QueryError
+from sorgu.knowledge.checking import Checker, CompileError
+from sorgu.knowledge.describing import columns_named, described, entries_by_table, is_ignored
+from sorgu.knowledge.entries import GlossaryFile, GlossarySource, TableEntry, read_entries
+from sorgu.knowledge.examples import nearest
+from sorgu.knowledge.fragments import Join, MisfitError, as_of, resolve, resolve_join
+from sorgu.knowledge.rules import Rule, finding, missed_rules, rules_of
+from sorgu.knowledge.terms import Term, prose_term, sql_term, used_terms
+from sorgu.message import Message
+from sorgu.retrievers.catalog import Catalog, Table
+from sorgu.retrievers.shared import Shared
+from sorgu.sql.parse import parse_query
 
-from sorgu.errors import InputError
-from sorgu.retrievers.catalog import Catalog, Column, Table
-from sorgu.retrievers.language.text import fold, tokens
-from sorgu.textfile import read_text
-
-Part = TypeVar("Part", Table, Column)
-
-
-class _Entry(pydantic.BaseModel, extra="forbid"):
-    description: str = pydantic.Field(default="", max_length=500)
-    synonyms: list[str] = []
-
-    @pydantic.model_validator(mode="before")
-    @classmethod
-    def _from_text(cls, entry: Any) -> Any:
-        return {"description": entry} if isinstance(entry, str) else entry
-
-    def describe(self, part: Part) -> Part:
-        description = self.description or part.description
-        return replace(part, description=description, synonyms=tuple(self.synonyms))
+FAULTS_NAMED = 3
 
 
-class _TableEntry(_Entry):
-    columns: dict[str, _Entry] = {}
+class Glossary(Shared):
+    """A glossary's entries, as far as they fit one catalog.
 
+    A loaded glossary fits none yet, so it has only its prose. `within` ties it to a catalog, and
+    passes over the entries that speak of what `exclude=` hides or another database lacks.
+    """
 
-class Glossary(pydantic.BaseModel, extra="forbid"):
-    version: Literal[1] = 1
-    tables: dict[str, _TableEntry] = {}
-    terms: dict[str, str] = {}
+    def __init__(
+        self, entries: GlossaryFile, catalog: Catalog | None = None, dialect: str = "sqlite"
+    ) -> None:
+        self.entries = entries
+        self._catalog, self._dialect = catalog or Catalog(()), dialect
+
+    def within(self, catalog: Catalog, dialect: str) -> Self:
+        return type(self)(self.entries, catalog, dialect)
+
+    def check(
+        self, catalog: Catalog, dialect: str = "sqlite", compile_error: CompileError | None = None
+    ) -> None:
+        """Raise an error that names the entries which do not fit the database."""
+        faults = list(Checker(catalog, dialect, compile_error).faults(self.entries))
+        if faults:
+            named = "; at ".join(faults[:FAULTS_NAMED])
+            more = f"; and at {len(faults) - FAULTS_NAMED} more" if faults[FAULTS_NAMED:] else ""
+            raise InputError(f"The glossary is wrong at {named}{more}.")
 
     def describe(self, catalog: Catalog) -> Catalog:
-        entries = {fold(name): entry for name, entry in self.tables.items()}
+        """The catalog with the glossary's words, labels and joins, and without what it ignores."""
+        if not self.entries.tables:
+            return catalog
+        bound = self.within(catalog, self._dialect)
+        ignored = {name for name, entries in bound._by_table.items() if is_ignored(entries)}
         tables = []
         for table in catalog.tables:
-            if entry := entries.get(fold(table.name)):
-                own = {fold(name): column for name, column in entry.columns.items()}
-                columns = [own.get(fold(c.name), _Entry()).describe(c) for c in table.columns]
-                table = replace(entry.describe(table), columns=tuple(columns))
-            tables.append(table)
+            if table.name in ignored:
+                continue
+            if table.name in bound._by_table:
+                joins = [join for join in bound.joins if join.key.table == table.name]
+                table = described(table, bound._by_table[table.name], joins)
+            keys = tuple(key for key in table.keys if key.target not in ignored)
+            copy_of = "" if table.copy_of in ignored else table.copy_of
+            tables.append(replace(table, keys=keys, copy_of=copy_of))
         return Catalog(tuple(tables))
 
-    def check(self, catalog: Catalog) -> None:
-        for name, entry in self.tables.items():
-            if not (table := catalog.table(name)):
-                raise InputError(f"The glossary describes {name!r}, which is not a table here.")
-            if unknown := [column for column in entry.columns if not table.column(column)]:
-                raise InputError(f"The glossary describes {name}.{unknown[0]}, which is no column.")
+    @property
+    def instructions(self) -> list[str]:
+        return [instruction.text for instruction in self.entries.instructions]
 
-    def terms_in(self, question: str) -> list[str]:
-        """The definitions of the terms that `question` uses, with any suffixes."""
-        words = tokens(question)
+    def terms(self, today: date | None = None) -> list[Term]:
+        """Every metric, named filter and prose term, with `today` in place of CURRENT_DATE."""
+        return [self._dated(term, today) for term in self._terms]
 
-        def used(term: list[str]) -> bool:
-            starts = range(len(words) - len(term) + 1) if term else ()
-            return any(all(map(_inflects, words[at:], term)) for at in starts)
+    def terms_in(self, question: str, today: date | None = None) -> list[Term]:
+        """The terms that `question` uses. Those that explain more of its words come first."""
+        return [self._dated(term, today) for term in used_terms(self._terms, question)]
 
-        return [f"{term} means {text}" for term, text in self.terms.items() if used(tokens(term))]
+    def rules_for(self, tables: Collection[str]) -> list[Rule]:
+        return [rule for rule in self._rules if rule.table in tables]
+
+    @cached_property
+    def joins(self) -> list[Join]:
+        joins = []
+        for table, entry in self._table_entries():
+            for join in entry.joins:
+                with suppress(MisfitError):
+                    joins.append(resolve_join(join.on, table, self._catalog, self._dialect))
+        return list(dict.fromkeys(joins))
+
+    @cached_property
+    def known_columns(self) -> dict[str, set[str]]:
+        """The tables that the firm is known to use, each with the columns that it speaks of."""
+        places = [place for term in self._terms for place in term.columns]
+        places += [place for rule in self._rules for place in rule.columns]
+        for join in self.joins:
+            places += [(join.key.table, column) for column in join.key.columns]
+            places += [(join.key.target, column) for column in join.key.target_columns]
+            if join.condition:
+                places += resolve(join.condition, [], self._catalog, self._dialect).columns
+        known: dict[str, set[str]] = {table: set() for t in self._terms for table in t.tables}
+        for table, entry in self._table_entries():
+            patterns = [*entry.columns, entry.main_date] if entry.main_date else entry.columns
+            names = [name for pattern in patterns for name in columns_named(pattern, table)]
+            if names or entry.description or entry.synonyms:
+                known.setdefault(table.name, set()).update(names)
+        for name, column in places:
+            known.setdefault(name, set()).add(column)
+        return known
+
+    def examples_for(
+        self, question: str, compile_error: CompileError, today: date | None = None, count: int = 2
+    ) -> list[tuple[str, str]]:
+        """The titles and SQL of the nearest saved queries, without any that reads hidden data."""
+        examples = self.entries.examples
+        # The aliases and labels in the SQL are words of the firm too.
+        texts = [f"{example.question} {example.sql}" for example in examples]
+        chosen = [examples[position] for position in nearest(question, texts, count)]
+        return [
+            (example.question, as_of(example.sql, today, self._dialect))
+            for example in chosen
+            if not compile_error(example.sql)
+        ]
+
+    def findings(self, sql: str, catalog: Catalog, dialect: str, question: str) -> list[Message]:
+        """A finding for each standing rule that `sql` misses and the question does not lift."""
+        bound = self if catalog is self._catalog else self.within(catalog, dialect)
+        rules = [rule for rule in bound._rules if not rule.lifted_by(question)]
+        if not rules:
+            return []
+        try:
+            query = parse_query(sql, dialect)
+        except QueryError:
+            return []
+        return [finding(rule) for rule in missed_rules(query, rules, catalog)]
+
+    @cached_property
+    def _by_table(self) -> dict[str, list[TableEntry]]:
+        return entries_by_table(self.entries.tables, self._catalog)
+
+    def _table_entries(self) -> Iterator[tuple[Table, TableEntry]]:
+        for name, entries in self._by_table.items():
+            if not is_ignored(entries):
+                yield from ((self._catalog[name], entry) for entry in entries)
+
+    @cached_property
+    def _rules(self) -> list[Rule]:
+        rules = []
+        for table, entry in self._table_entries():
+            for rule in entry.rules:
+                with suppress(MisfitError):
+                    rules += rules_of(rule, table, self._catalog, self._dialect)
+        return list({(rule.table, rule.sql): rule for rule in rules}.values())
+
+    @cached_property
+    def _terms(self) -> list[Term]:
+        terms = []
+        for name, entry in [*self.entries.metrics.items(), *self.entries.filters.items()]:
+            with suppress(MisfitError):
+                terms.append(sql_term(name, entry, self._catalog, self._dialect))
+        for name, prose in self.entries.terms.items():
+            with suppress(MisfitError):
+                terms.append(prose_term(name, prose, self._catalog))
+        return terms
+
+    def _dated(self, term: Term, today: date | None) -> Term:
+        line, sql, where = (
+            as_of(text, today, self._dialect) for text in (term.line, term.sql, term.where)
+        )
+        return replace(term, line=line, sql=sql, where=where)
 
 
-def _inflects(word: str, base: str) -> bool:
-    # A suffix may soften the last consonant: kitap, kitabı.
-    return word == base or (len(base) > 3 and word.startswith(base[: max(4, len(base) - 1)]))
-
-
-def load_glossary(source: str | os.PathLike[str] | Mapping[str, Any] | None) -> Glossary:
+def load_glossary(source: GlossarySource) -> Glossary:
     """Read a TOML or JSON file, or take a mapping of the same shape."""
-    try:
-        if source is None or isinstance(source, Mapping):
-            return Glossary.model_validate(source or {})
-        text = read_text(Path(source))
-        if Path(source).suffix.lower() == ".json":
-            return Glossary.model_validate_json(text)
-        return Glossary.model_validate(tomllib.loads(text))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"The glossary {source} is not valid TOML: {error}.") from None
-    except pydantic.ValidationError as error:
-        fault = error.errors()[0]
-        place = ".".join(map(str, fault["loc"])) or "its top level"
-        raise InputError(f"The glossary is wrong at {place}: {fault['msg']}.") from None
+    return Glossary(read_entries(source))
