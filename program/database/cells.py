@@ -1,32 +1,62 @@
-"""Read bounded samples of a database's cells. Secret columns are never touched."""
+"""The bounded reads of cells that each kind of database offers, and their bounds."""
 
-import random
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
-from sorgu.retrievers.catalog import Catalog, Column, Table
+from sorgu.retrievers.catalog import Column, Table
 
-CELL_LENGTH = 40  # characters kept of a sampled cell
+FIRST_ROWS = 1000  # a table with fewer rows is read whole, in one statement
+POOL_ROWS = 500
+POOL_PLACES = 25  # a longer table's pool is read from this many places
+POOL_LENGTH = 4000  # characters kept of a pooled cell, enough for most JSON to parse
 VALUE_LENGTH = 80  # longer texts are prose, not values that a question names
-ROWS_SCANNED = 100_000
-VALUES_PER_COLUMN = 10_000
-VALUES_PER_DATABASE = 300_000
-SECONDS = 2.0  # for each read; a slow view is left without cells
-POOL = 1000  # rows from which a sample is drawn
-TESTED = 200  # values of a column that may be a key
+ROWS_SCANNED = 100_000  # no statement reads further into a table without an index
+NEW_ROWS = 5000  # of one table, read when a question follows a write
+KEY_VALUES = 200  # tested of a column that may be a key
+SECONDS = 2.0  # for each read; a slow view or a locked table is left without cells
+BINARY = "(binary)"  # stands for a binary cell
+
+Row = tuple[Any, ...]
+
+
+class Mark(NamedTuple):
+    """What shows cheaply that rows were added to a table. A part that is not cheap is None."""
+
+    rows: int | None
+    last_key: int | None
 
 
 class Cells(Protocol):
-    """A read that fails or takes too long gives nothing."""
+    """A read that fails or takes too long gives None. In rows, long texts are cut."""
 
-    def rows(self, table: Table, columns: Sequence[Column], count: int) -> list[Any]:
-        """At least `count` rows to sample from, with texts cut and no binary cells."""
+    reads_views: bool  # whether a view's first rows are cheap enough to read unasked
 
-    def texts(self, table: Table, column: Column, count: int) -> list[str]:
-        """Distinct short texts from a column's first rows."""
+    def first_rows(self, table: Table, columns: Sequence[Column]) -> list[Row] | None:
+        """Up to `FIRST_ROWS` rows."""
 
-    def has_more(self, table: Table, rows: int) -> bool: ...
+    def sample_rows(self, table: Table, columns: Sequence[Column], count: int) -> list[Row] | None:
+        """Rows to show a model, or None to have them drawn from the first rows."""
+
+    def spread_rows(self, table: Table, columns: Sequence[Column]) -> list[Row] | None:
+        """About `POOL_ROWS` rows from all over a long table, the same ones each time."""
+
+    def newer_rows(self, table: Table, columns: Sequence[Column], mark: Mark) -> list[Row] | None:
+        """Up to `NEW_ROWS` rows, among which are those added since `mark`."""
+
+    def marks(self, tables: Sequence[Table]) -> dict[str, Mark]:
+        """By table name, for the tables that have one."""
+
+    def row_count(self, table: Table) -> int | None:
+        """Of a long table: exact up to `ROWS_SCANNED`, and an estimate past that."""
+
+    def bounds(self, table: Table, columns: Sequence[Column]) -> list[Row] | None:
+        """The least and greatest cell of each column of a long table."""
+
+    def holds_text(self, column: Column) -> bool:
+        """Whether its cells may be texts that a question names."""
+
+    def texts(self, table: Table, column: Column, count: int) -> list[str] | None:
+        """Distinct short texts from the first `ROWS_SCANNED` rows."""
 
     def find(self, table: Table, column: Column, spellings: list[str]) -> list[str]:
         """Those of `spellings` that a column holds."""
@@ -34,40 +64,4 @@ class Cells(Protocol):
     def containment(
         self, table: Table, column: Column, target: Table, other: Column
     ) -> float | None:
-        """The share of a column's first values that another column holds; None if unknown."""
-
-
-def with_samples(cells: Cells, catalog: Catalog, count: int) -> Catalog:
-    tables = []
-    for table in catalog.tables:
-        columns = [column for column in table.columns if not column.secret]
-        rows = cells.rows(table, columns, count) if columns else []
-        drawn = random.Random(table.name).sample(rows, min(count, len(rows)))
-        samples = [{c.name: _cut(x) for c, x in zip(columns, row, strict=True)} for row in drawn]
-        tables.append(replace(table, samples=tuple(samples)))
-    return Catalog(tuple(tables))
-
-
-def with_values(cells: Cells, catalog: Catalog) -> Catalog:
-    """Add each column's distinct texts, within a budget shared by the whole database."""
-    left = VALUES_PER_DATABASE
-    waiting = sum(len(table.columns) for table in catalog.tables)
-    tables = []
-    for table in catalog.tables:
-        columns, is_long = [], cells.has_more(table, ROWS_SCANNED)
-        for column in table.columns:
-            # Most columns use little of their share, so one may take ten.
-            limit = min(VALUES_PER_COLUMN, left, 10 * left // waiting)
-            texts = [] if column.secret else cells.texts(table, column, limit + 1)
-            partial = bool(texts) and (is_long or len(texts) > limit)
-            columns.append(replace(column, values=tuple(texts[:limit]), partial=partial))
-            left -= len(columns[-1].values)
-            waiting -= 1
-        tables.append(replace(table, columns=tuple(columns)))
-    return Catalog(tuple(tables))
-
-
-def _cut(cell: object) -> object:
-    if not isinstance(cell, str):
-        return cell
-    return cell[:CELL_LENGTH].replace("\n", " ") + "…" * (len(cell) > CELL_LENGTH)
+        """The share of a column's first values that another column holds."""

@@ -2,16 +2,19 @@
 
 import copy
 from collections.abc import Hashable, Iterable
+from dataclasses import replace
 from typing import Self
 
-from sorgu.database import cells
-from sorgu.database.hiding import Visibility
+from sorgu.database.hiding import Policy, Visibility
+from sorgu.database.sampling import Sampler
 from sorgu.database.result import Limits, Result
 from sorgu.database.sources import Source, open_backend
 from sorgu.errors import DatabaseError, InputError, QueryError
 from sorgu.retrievers.catalog import Catalog, Column, Table
 from sorgu.retrievers.shared import Shared
 from sorgu.sql.parse import parse_query
+
+Names = str | Iterable[str] | None
 
 
 class Database(Shared):
@@ -27,6 +30,9 @@ class Database(Shared):
         source: Source,
         *,
         exclude: str | Iterable[str] = (),
+        include: str | Iterable[str] = (),
+        reveal: str | Iterable[str] = (),
+        functions: str | Iterable[str] = (),
         timeout: float = 10.0,
         max_rows: int = 10_000,
         max_value_bytes: int = 1_000_000,
@@ -34,7 +40,7 @@ class Database(Shared):
         if min(timeout, max_rows, max_value_bytes) <= 0:
             raise InputError("timeout, max_rows and max_value_bytes must be greater than zero.")
         self.timeout, self.max_rows, self.max_value_bytes = timeout, max_rows, max_value_bytes
-        self.exclude = as_names(exclude)
+        self.policy = _extended(Policy(), exclude, include, reveal, functions)
         self._backend = open_backend(source)
         self.name, self.dialect = self._backend.name, self._backend.dialect
         self._seen: tuple[Hashable, Visibility] | None = None
@@ -48,13 +54,36 @@ class Database(Shared):
         """The visible tables, columns and keys, with no cells."""
         return self._visibility().catalog
 
+    @property
+    def exclude(self) -> tuple[str, ...]:
+        return self.policy.exclude
+
     def without(self, exclude: Iterable[str], *, strict: bool = True) -> Self:
         """The same database with more hidden. Unless `strict`, unknown names are passed over."""
-        if not (names := as_names(exclude)):
+        return self.adjusted(exclude=exclude, strict=strict)
+
+    def adjusted(
+        self,
+        *,
+        exclude: Names = (),
+        include: Names = (),
+        reveal: Names = (),
+        functions: Names = (),
+        strict: bool = True,
+    ) -> Self:
+        """The same database with more options. What was hidden stays hidden."""
+        policy = _extended(self.policy, exclude, include, reveal, functions)
+        if policy == self.policy:
             return self
         other = copy.copy(self)
-        other.exclude, other._seen = self.exclude + names, None
-        other._check(names if strict else ())
+        other.policy, other._seen = policy, None
+        other._check(policy.exclude[len(self.exclude) :] if strict else ())
+        return other
+
+    def unmasked(self) -> Self:
+        """The same database with whole secrets in its results: for comparing, never for showing."""
+        other = copy.copy(self)
+        other.policy, other._seen = replace(self.policy, masks=False), None
         return other
 
     def stamp(self) -> Hashable:
@@ -67,7 +96,7 @@ class Database(Shared):
             sql, max_rows or self.max_rows, min(timeout or self.timeout, self.timeout)
         )
 
-    def fault(self, sql: str) -> QueryError | None:
+    def compile_error(self, sql: str) -> QueryError | None:
         """Why `sql` cannot run, as far as compiling it shows."""
         try:
             self._execute(sql, 0, self.timeout)
@@ -75,13 +104,23 @@ class Database(Shared):
             return error
         return None
 
+    fault = compile_error
+
     def catalog(self, sample_rows: int = 0, *, values: bool = False) -> Catalog:
-        """The schema with seeded sample rows and, if asked, each column's distinct texts."""
-        catalog = self.schema
-        with self._backend.cells() as reader:
-            if sample_rows:
-                catalog = cells.with_samples(reader, catalog, sample_rows)
-            return cells.with_values(reader, catalog) if values else catalog
+        """The schema with seeded sample rows and, if asked, pools, bounds, counts and texts."""
+        schema = self.schema
+        if not sample_rows and not values:
+            return schema
+        with self._backend.cells() as cells:
+            sampler = Sampler(cells, schema.tables, sample_rows, values)
+            return Catalog(
+                tuple(
+                    table
+                    if table.view and not cells.reads_views
+                    else sampler.read(table) or sampler.unread(table)
+                    for table in schema.tables
+                )
+            )
 
     def find_values(self, table: str, column: str, spellings: list[str]) -> list[str]:
         """Those of `spellings` that a column holds. For columns too large to index."""
@@ -115,9 +154,22 @@ class Database(Shared):
     def _visibility(self) -> Visibility:
         stamp = self._backend.schema_stamp()
         if not self._seen or self._seen[0] != stamp:
-            self._seen = stamp, Visibility(*self._backend.schema(), self.exclude)
+            self._seen = stamp, Visibility(*self._backend.schema(), self.policy)
         return self._seen[1]
 
 
 def as_names(names: str | Iterable[str] | None) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(names or ())
+
+
+def _extended(
+    policy: Policy, exclude: Names, include: Names, reveal: Names, functions: Names
+) -> Policy:
+    included = as_names(include)
+    return replace(
+        policy,
+        exclude=policy.exclude + as_names(exclude),
+        includes=(*policy.includes, included) if included else policy.includes,
+        reveal=policy.reveal + as_names(reveal),
+        functions=policy.functions | {name.strip().lower() for name in as_names(functions)},
+    )

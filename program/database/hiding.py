@@ -1,7 +1,7 @@
 """Apply `exclude=`: hide tables and columns from the catalog and from queries."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
 from sqlglot import exp
@@ -15,12 +15,23 @@ Reads = dict[str, set[tuple[str, str]]]  # the (table, column) pairs behind each
 ANYTHING = ("*", "*")  # what a view reads whose definition is unknown
 
 
+@dataclass(frozen=True)
+class Policy:
+    """What the owner of a database has chosen to hide, show and allow."""
+
+    exclude: tuple[str, ...] = ()
+    includes: tuple[tuple[str, ...], ...] = ()  # a name must be in every one of these lists
+    reveal: tuple[str, ...] = ()
+    functions: frozenset[str] = frozenset()
+    masks: bool = True
+
+
 class Visibility:
     """What is left of a schema once `table` and `table.column` patterns are hidden."""
 
-    def __init__(self, schema: Catalog, reads: Reads, exclude: Iterable[str]) -> None:
-        self._schema = schema
-        self._patterns = [_pattern(name) for name in exclude]
+    def __init__(self, schema: Catalog, reads: Reads, policy: Policy) -> None:
+        self._schema, self.policy = schema, policy
+        self._patterns = [_pattern(name) for name in policy.exclude]
         tables = [
             replace(table, columns=tuple(c for c in table.columns if self._shows(table, c.name)))
             for table in schema.tables

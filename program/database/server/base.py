@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 from sqlglot import exp
 
@@ -21,10 +21,10 @@ from sorgu.retrievers.catalog import Catalog
 Rows = tuple[list[str], Iterable[Sequence[Any]]]
 
 _SCHEMA_SECONDS = 120.0
-_QUICK = 2.0  # seconds; cells that took longer to read are kept for ten times as long
 _MISSING_COLUMN = re.compile(
     r"""column "?(.+?)"? does not exist|Unknown column '(.+?)' in"""
     r"""|Referenced column "(.+?)"|does not have a column named "(.+?)\""""
+    r"|Column '(.+?)' cannot be resolved|Invalid column name '(.+?)'"
 )
 
 
@@ -39,11 +39,11 @@ class StatementError(Exception):
 class Server(ABC):
     name: str
     dialect: str
+    cells_class: ClassVar[type[ServerCells]] = ServerCells
+    functions: ClassVar[frozenset[str]] = frozenset()  # the engine's own that only compute a value
 
     def __init__(self) -> None:
-        self._mark: Hashable = None
-        self._marked = self._took = 0.0
-        self._lengths: dict[tuple[str, int], bool] = {}
+        self._estimates: dict[str, int] = {}
 
     @abstractmethod
     def connect(self) -> AbstractContextManager[Any]:
@@ -63,26 +63,30 @@ class Server(ABC):
     def data_stamp(self) -> Hashable:
         return self.schema_stamp()
 
+    def interrupt(self, connection: Any) -> None:  # noqa: B027
+        """Stop the statement that `connection` is running. Called from another thread."""
+
     def stamp(self) -> Hashable:
-        # A busy database changes all the time, and must not be indexed again for each question.
-        due = self._took < _QUICK or time.monotonic() > self._marked + 10 * self._took
-        if due and (mark := self.data_stamp()) != self._mark:
-            self._mark, self._marked, self._took, self._lengths = mark, time.monotonic(), 0, {}
-        return self.schema_stamp(), self._mark
+        return self.schema_stamp(), self.data_stamp()
 
     def schema(self) -> tuple[Catalog, Reads]:
         with self._asking() as connection:
-            return build_catalog(self.describe(connection), self.dialect)
+            described = self.describe(connection)
+        catalog, reads = build_catalog(described, self.dialect)
+        self._estimates = {
+            table.name: int(rows)
+            for schema, name, rows in described.row_counts
+            if rows is not None and (table := catalog.table(name, schema))
+        }
+        return catalog, reads
 
     @contextmanager
     def cells(self) -> Iterator[ServerCells]:
-        start = time.monotonic()
         with self.connect() as connection:
-            yield ServerCells(partial(self._try, connection), self.dialect, self._lengths)
-        self._took = max(self._took, time.monotonic() - start)
+            yield self.cells_class(partial(self._try, connection), self.dialect, self._estimates)
 
     def run(self, sql: str, tree: exp.Query, visible: Visibility, limits: Limits) -> Result:
-        tree = guarded(sql, tree, visible, self.dialect)
+        tree = guarded(sql, tree, visible, self.dialect, self.functions | visible.policy.functions)
         text = limited(tree, limits.rows and limits.rows + 1, self.dialect)
         with self.connect() as connection:
             start = time.monotonic()

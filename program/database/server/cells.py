@@ -1,56 +1,115 @@
 """Bounded reads of a server's cells. No statement here scans or sorts a huge table."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from sqlglot import exp
 
-from sorgu.database.cells import CELL_LENGTH, POOL, ROWS_SCANNED, SECONDS, TESTED, VALUE_LENGTH
+from sorgu.database.cells import (
+    BINARY,
+    FIRST_ROWS,
+    KEY_VALUES,
+    NEW_ROWS,
+    POOL_LENGTH,
+    POOL_PLACES,
+    POOL_ROWS,
+    ROWS_SCANNED,
+    SECONDS,
+    VALUE_LENGTH,
+    Mark,
+    Row,
+)
 from sorgu.retrievers.catalog import Column, Table
 from sorgu.retrievers.keys import is_numeric
-from sorgu.sql.names import identifier_node, table_node
+from sorgu.sql.names import identifier, identifier_node, table_identifier, table_node
 
 HUGE = 1_000_000  # rows; in a longer table, only an indexed column is searched
+_MARKS_AT_ONCE = 100  # each table is locked until the statement ends
+_MARK_SECONDS = 0.25  # a question waits for the marks, so a locked table must not hold it
 
 _TEXT = re.compile(r"(?i)(\w*char|\w*text|string|n?clob|enum)(?!.*\[\]$)")
 _BINARY = re.compile(r"(?i)\w*(blob|binary|bytea)|image|raw|geo|vector")
-_LABEL = re.compile(r"'((?:[^']|'')*)'")
+_WHOLE = re.compile(r"(?i)u?(tiny|small|medium|big|huge)?int(eger|\d)?\b(?!\[)")
+
+Fetch = Callable[[str, float], list[Any] | None]
 
 
 class ServerCells:
-    """Views get no cells: even their first row may need a whole table to be read."""
+    """An engine with other types or cheaper reads overrides the methods that differ."""
 
-    def __init__(
-        self,
-        fetch: Callable[[str, float], list[Any] | None],
-        dialect: str,
-        lengths: dict[tuple[str, int], bool],
-    ) -> None:
-        self._run, self._dialect, self._lengths = fetch, dialect, lengths
+    reads_views = False  # even a view's first row may need a whole table to be read
 
-    def rows(self, table: Table, columns: Sequence[Column], count: int) -> list[Any]:
-        cells = [self._shown(column) for column in columns]
-        return [] if table.view else self._fetch(self._select(table, *cells).limit(POOL)) or []
+    def __init__(self, fetch: Fetch, dialect: str, estimates: Mapping[str, int]) -> None:
+        self._run = fetch
+        self.dialect = dialect
+        self.estimates = estimates  # of each table's rows, from the engine's statistics
 
-    def texts(self, table: Table, column: Column, count: int) -> list[str]:
-        if table.view or not _TEXT.match(column.type):
-            return []
-        if column.type.lower().startswith("enum"):
-            return [label.replace("''", "'") for label in _LABEL.findall(column.type)][:count]
-        cell = exp.alias_(self._start(column, VALUE_LENGTH + 1), "cell")
-        first = self._select(table, cell).limit(ROWS_SCANNED).subquery("head")
+    def first_rows(self, table: Table, columns: Sequence[Column]) -> list[Row] | None:
+        return self.fetch(self.select(table, *map(self.shown, columns)).limit(FIRST_ROWS))
+
+    def sample_rows(self, table: Table, columns: Sequence[Column], count: int) -> list[Row] | None:
+        return None
+
+    def spread_rows(self, table: Table, columns: Sequence[Column]) -> list[Row] | None:
+        """Runs of rows at even steps of a whole-number key."""
+        key = _counter(table)
+        ends = key and self.bounds(table, [key])
+        if not key or not ends or None in ends[0]:
+            return None
+        run = POOL_ROWS // POOL_PLACES
+        low, high = ends[0][0], ends[0][1] - run + 1
+        select = self.select(table, self.column(key), *map(self.shown, columns))
+        select = select.order_by(self._ordered(key)).limit(run)
+        rows = {}
+        for place in range(POOL_PLACES):
+            start = low + (high - low) * place // (POOL_PLACES - 1)
+            if (found := self.fetch(select.where(self.column(key) >= start))) is None:
+                return None
+            rows |= {row[0]: row[1:] for row in found}
+        return list(rows.values()) if len(rows) > POOL_ROWS // 2 else None  # else they are bunched
+
+    def newer_rows(self, table: Table, columns: Sequence[Column], mark: Mark) -> list[Row] | None:
+        select = self.select(table, *map(self.shown, columns)).limit(NEW_ROWS)
+        if mark.last_key is not None and (key := _counter(table)):
+            select = select.where(self.column(key) > mark.last_key)
+            select = select.order_by(self._ordered(key, descending=True))
+        return self.fetch(select)
+
+    def marks(self, tables: Sequence[Table]) -> dict[str, Mark]:
+        asked = [(table.name, sql) for table in tables if (sql := self._mark(table))]
+        marks = {}
+        for start in range(0, len(asked), _MARKS_AT_ONCE):
+            names, parts = zip(*asked[start : start + _MARKS_AT_ONCE], strict=True)
+            for row in self._run(f"SELECT {', '.join(parts)}", _MARK_SECONDS) or ():
+                marks |= zip(names, map(Mark, row[::2], row[1::2]), strict=True)
+        return marks
+
+    def row_count(self, table: Table) -> int | None:
+        count = self._count_up_to(table, ROWS_SCANNED + 1)
+        if count is not None and count <= ROWS_SCANNED:
+            return count
+        estimate = self.estimates.get(table.name, 0)
+        return estimate if estimate > ROWS_SCANNED else None
+
+    def bounds(self, table: Table, columns: Sequence[Column]) -> list[Row] | None:
+        ends = []
+        for column in columns:
+            for end in (exp.Min(this=self.column(column)), exp.Max(this=self.column(column))):
+                ends.append(end if is_numeric(column) else self.as_text(end, VALUE_LENGTH))
+        found = self.fetch(self.select(table, *ends))
+        return found and list(zip(found[0][::2], found[0][1::2], strict=True))
+
+    def holds_text(self, column: Column) -> bool:
+        return bool(_TEXT.match(column.type))
+
+    def texts(self, table: Table, column: Column, count: int) -> list[str] | None:
+        cell = exp.alias_(self.as_text(self.column(column), VALUE_LENGTH + 1), "cell")
+        head = self.select(table, cell).limit(ROWS_SCANNED).subquery("head")
         short = exp.Length(this=exp.column("cell")).between(1, VALUE_LENGTH)
-        rows = self._fetch(exp.select("cell").distinct().from_(first).where(short).limit(count))
-        return sorted(text for (text,) in rows or [])
-
-    def has_more(self, table: Table, rows: int) -> bool:
-        if table.view:
-            return True
-        if (table.name, rows) not in self._lengths:
-            found = self._fetch(self._select(table, exp.Literal.number(1)).limit(1).offset(rows))
-            self._lengths[table.name, rows] = found != []
-        return self._lengths[table.name, rows]
+        select = exp.select(*self.distinguishing(exp.column("cell"))).distinct()
+        rows = self.fetch(select.from_(head).where(short).limit(count))
+        return rows and sorted(row[0] for row in rows)
 
     def find(self, table: Table, column: Column, spellings: list[str]) -> list[str]:
         return [str(value) for value in self._held(table, column, spellings) or []]
@@ -60,33 +119,79 @@ class ServerCells:
     ) -> float | None:
         if is_numeric(column) != is_numeric(other):
             return 0.0  # a server would refuse the join
-        rows = self._fetch(self._select(table, self._column(column)).limit(TESTED)) or []
+        rows = self.fetch(self.select(table, self.column(column)).limit(KEY_VALUES)) or []
         values = [cell for (cell,) in rows if cell is not None]
         held = self._held(target, other, values) if values else None
         return None if held is None else sum(value in held for value in values) / len(values)
 
+    def is_huge(self, table: Table) -> bool:
+        """Whether a filter without an index would read too much."""
+        if table.view:
+            return True
+        if self.estimates.get(table.name, 0) > HUGE:
+            return True
+        count = self._count_up_to(table, HUGE + 1)  # statistics may be missing or old
+        return count is None or count > HUGE
+
+    def shown(self, column: Column) -> exp.Expr:
+        """A column as it is sampled: a number, or the start of its text."""
+        if _BINARY.match(column.type):
+            return exp.Literal.string(BINARY)
+        if is_numeric(column):
+            return self.column(column)
+        return self.as_text(self.column(column), POOL_LENGTH)
+
+    def as_text(self, cell: exp.Expr, length: int) -> exp.Expr:
+        number = exp.Literal.number
+        return exp.Substring(this=exp.cast(cell, "VARCHAR"), start=number(1), length=number(length))
+
+    def literal(self, value: object) -> exp.Expr:
+        return exp.Literal.string(value)
+
+    def distinguishing(self, cell: exp.Expr) -> list[exp.Expr]:
+        """`cell`, and whatever else DISTINCT needs to keep its spellings apart."""
+        return [cell]
+
+    def column(self, column: Column) -> exp.Column:
+        return exp.column(identifier_node(column.name, self.dialect))
+
+    def select(self, table: Table, *cells: exp.Expr) -> exp.Select:
+        return exp.select(*cells).from_(table_node(table, self.dialect))
+
+    def fetch(self, query: exp.Select) -> list[Any] | None:
+        return self._run(query.sql(self.dialect), SECONDS)
+
     def _held(self, table: Table, column: Column, values: list[Any]) -> list[Any] | None:
-        if not column.indexed and self.has_more(table, HUGE):
+        if not column.indexed and self.is_huge(table):
             return None
-        among = self._column(column).isin(*(exp.Literal.string(value) for value in values))
-        query = self._select(table, self._column(column)).where(among).limit(ROWS_SCANNED // 10)
-        rows = self._fetch(query)
+        among = self.column(column).isin(*map(self.literal, values))
+        query = self.select(table, self.column(column)).where(among).limit(ROWS_SCANNED // 10)
+        rows = self.fetch(query)
         return rows and list(dict.fromkeys(cell for (cell,) in rows))
 
-    def _shown(self, column: Column) -> exp.Expr:
-        if _BINARY.match(column.type):
-            return exp.Literal.string("(binary)")
-        return self._column(column) if is_numeric(column) else self._start(column, CELL_LENGTH + 1)
+    def _count_up_to(self, table: Table, most: int) -> int | None:
+        head = self.select(table, exp.alias_(exp.Literal.number(1), "one")).limit(most)
+        rows = self.fetch(exp.select(exp.Count(this=exp.Star())).from_(head.subquery("head")))
+        return rows[0][0] if rows else None
 
-    def _start(self, column: Column, length: int) -> exp.Expr:
-        text, number = exp.cast(self._column(column), "VARCHAR"), exp.Literal.number
-        return exp.Substring(this=text, start=number(1), length=number(length))
+    def _ordered(self, key: Column, *, descending: bool = False) -> exp.Expr:
+        # Parsed, so that NULLs sort as the engine's index has them.
+        text = f"{identifier(key.name, self.dialect)} {'DESC' if descending else 'ASC'}"
+        return exp.maybe_parse(text, into=exp.Ordered, dialect=self.dialect)
 
-    def _column(self, column: Column) -> exp.Column:
-        return exp.column(identifier_node(column.name, self._dialect))
+    def _mark(self, table: Table) -> str | None:
+        """As text, since a question waits while this is written for every table."""
+        if table.view:
+            return None
+        source = table_identifier(table, self.dialect)
+        if table.row_count is not None and table.row_count <= NEW_ROWS:
+            return f"(SELECT count(*) FROM {source}), NULL"
+        if key := _counter(table):
+            return f"NULL, (SELECT max({identifier(key.name, self.dialect)}) FROM {source})"
+        return None
 
-    def _select(self, table: Table, *cells: exp.Expr) -> exp.Select:
-        return exp.select(*cells).from_(table_node(table, self._dialect))
 
-    def _fetch(self, query: exp.Select) -> list[Any] | None:
-        return self._run(query.sql(self._dialect), SECONDS)
+def _counter(table: Table) -> Column | None:
+    """The primary key, if it is one whole number."""
+    primary = [column for column in table.columns if column.primary]
+    return primary[0] if len(primary) == 1 and _WHOLE.match(primary[0].type) else None

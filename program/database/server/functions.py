@@ -69,7 +69,7 @@ SAFE = frozenset(
 )
 
 
-def check_calls(text: str, tree: exp.Query, dialect: str, sql: str) -> None:
+def check_calls(text: str, tree: exp.Query, dialect: str, sql: str, more: frozenset[str]) -> None:
     """Calls are found by their tokens, since sqlglot gives many functions names of its own."""
     tokens = Dialect.get_or_raise(dialect).tokenize(text)
     calls: Counter[str] = Counter()
@@ -83,7 +83,7 @@ def check_calls(text: str, tree: exp.Query, dialect: str, sql: str) -> None:
         if token.token_type == TokenType.IDENTIFIER or tokens[at - 1].token_type == TokenType.DOT:
             calls[word] += 1
         elif token.token_type not in (TokenType.NUMBER, TokenType.STRING):
-            calls.update([word] * (not SAFE.issuperset(re.findall(r"[\w$]+", word))))
+            calls.update([word] * (not (SAFE | more).issuperset(re.findall(r"[\w$]+", word))))
     # `name(a, b)` may also list an alias's columns.
     calls -= Counter(a.name.lower() for a in tree.find_all(exp.TableAlias) if a.columns)
     for name in [*calls, *(_dotted_calls(tree) if dialect == "postgres" else ())]:

@@ -25,6 +25,7 @@ class Described:
     # column; a key's columns in order, and of an index only the first
     keys: Sequence[Sequence[Any]]
     views: Sequence[Sequence[Any]]  # schema, view, definition
+    row_counts: Sequence[Sequence[Any]] = ()  # schema, table, an estimate of its rows
 
 
 def build_catalog(described: Described, dialect: str) -> tuple[Catalog, Reads]:

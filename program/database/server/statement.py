@@ -27,7 +27,7 @@ _BARRED = (
 _NAME_PLACES = (exp.Select, exp.Alias, exp.Ordered, exp.Group, exp.Distinct, exp.AggFunc)
 
 
-def guarded(sql: str, tree: exp.Query, visible: Visibility, dialect: str) -> exp.Query:
+def guarded(sql: str, tree: exp.Query, visible: Visibility, dialect: str, functions: frozenset[str]) -> exp.Query:
     """The server is sent sqlglot's own rendering, so that no comment or odd quoting hides code."""
     if dialect == "mysql":
         _check_quotes(sql, tree)
@@ -36,7 +36,7 @@ def guarded(sql: str, tree: exp.Query, visible: Visibility, dialect: str) -> exp
         raise QueryError("The query uses syntax that cannot be checked: write it more simply.", sql)
     if tree.find(*_BARRED) or any(fold(c.name) == "nextval" for c in tree.find_all(exp.Column)):
         raise RefusedError("Variables, sequences, hints and commands are not allowed.", sql)
-    check_calls(text, tree, dialect, sql)
+    check_calls(text, tree, dialect, sql, functions)
     tables = physical_tables(tree)
     for node in tables:  # system tables, and files named as tables, are in no catalog
         if node.catalog or not stored(node, visible.catalog):

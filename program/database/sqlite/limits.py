@@ -76,3 +76,13 @@ def strict_quotes(sql: str, tree: exp.Query) -> str:
         if sql[start] == '"':
             sql = f"{sql[:start]}`{name.replace('`', '``')}`{sql[end + 1 :]}"
     return sql
+
+
+def is_databases_fault(error: Exception) -> bool:
+    """Whether the file is locked or damaged, which no other query would cure."""
+    return error_code(error) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_IOERR)
+
+
+def error_code(error: Exception) -> int:
+    """SQLite's primary result code, without the extended part."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
