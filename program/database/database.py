@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Self
 
 from sorgu.database.hiding import Policy, Visibility
-from sorgu.database.sampling import Sampler
 from sorgu.database.result import Limits, Result
+from sorgu.database.sampling import Sampler
 from sorgu.database.sources import Source, open_backend
 from sorgu.errors import DatabaseError, InputError, QueryError
 from sorgu.retrievers.catalog import Catalog, Column, Table

@@ -27,7 +27,9 @@ _BARRED = (
 _NAME_PLACES = (exp.Select, exp.Alias, exp.Ordered, exp.Group, exp.Distinct, exp.AggFunc)
 
 
-def guarded(sql: str, tree: exp.Query, visible: Visibility, dialect: str, functions: frozenset[str]) -> exp.Query:
+def guarded(
+    sql: str, tree: exp.Query, visible: Visibility, dialect: str, functions: frozenset[str]
+) -> exp.Query:
     """The server is sent sqlglot's own rendering, so that no comment or odd quoting hides code."""
     if dialect == "mysql":
         _check_quotes(sql, tree)
