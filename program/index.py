@@ -89,7 +89,7 @@ class Indexes(Shared):
         self._default: Database | None = None
         if database is not None:
             whole = database if isinstance(database, Database) else Database(database)
-            glossary.check(whole.schema)
+            glossary.check(whole.schema, whole.dialect, whole.compile_error)
             self._default = whole.adjusted(**self._options, strict=True)
 
     def database(self, source: "AnyDatabase | None") -> Database:
@@ -123,7 +123,8 @@ class Indexes(Shared):
                 catalog = with_inferred_keys(catalog, database.containment)
         else:
             catalog = database.catalog(rows)
-        return Index(database, catalog, self.glossary, partial(self._retriever, settings))
+        glossary = self.glossary.within(catalog, database.dialect)
+        return Index(database, catalog, glossary, partial(self._retriever, settings))
 
     def _retriever(self, settings: Settings, index: Index) -> Retriever:
         database = index.database
