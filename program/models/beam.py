@@ -64,7 +64,8 @@ def search(
             if not alive:
                 break
             beams, before = alive, sequences
-            sequences = [1 + step % 2 * width + at for at in range(len(beams))]
+            first = 1 + step % 2 * width  # two generations of sequences take turns
+            sequences = [first + number for number in range(len(beams))]
             rows = context.branch(
                 [(beam.parent, beam.token) for beam in beams], sequences, step, before
             )

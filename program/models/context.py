@@ -13,13 +13,14 @@ import llama_cpp as c
 import numpy as np
 from rapidfuzz.distance import Prefix
 
-from sorgu.errors import ModelError
+from sorgu.models.failures import ModelFailedError
 from sorgu.models.model import Model
 from sorgu.progress import checkpoint
 
 BATCH = 256
 _SPARE = 17  # a sequence past the prompt's and two generations of up to eight beams
-_PADDING = 2  # tokens
+_ROWS = 4  # llama.cpp multiplies four rows in the time of two single ones
+_PADDING = 2  # the most tokens that are worth adding to fill those rows
 
 
 class Step(NamedTuple):
@@ -33,13 +34,18 @@ class Context:
 
     def __init__(self, model: Model, size: int) -> None:
         options = c.llama_context_default_params()
-        options.n_ctx, options.n_seq_max = size + _PADDING, _SPARE + 1
+        options.n_ctx = size + _PADDING
+        # A hybrid model sets aside a whole state for each sequence, so it has no beams.
+        options.n_seq_max = _SPARE + 1 if model.can_rewind else 1
         options.n_batch = options.n_ubatch = BATCH
         options.kv_unified = True  # beams share the prompt's cells
         options.flash_attn_type = c.LLAMA_FLASH_ATTN_TYPE_DISABLED  # slower on short prompts
         options.n_threads = options.n_threads_batch = joblib.cpu_count(only_physical_cores=True)
-        if not (context := c.llama_init_from_model(model.handle, options)):
-            raise ModelError(f"There is not enough memory to run {model.name}.")
+        context = c.llama_init_from_model(model.handle, options)
+        if not context:
+            raise ModelFailedError(
+                f"There is not enough memory to run {model.name}.", "model_memory"
+            )
         self.model, self.size = model, size
         self.tokens: list[int] = []  # what sequence 0 holds
         self._context, self._memory = context, c.llama_get_memory(context)
@@ -49,17 +55,22 @@ class Context:
 
     def shared(self, tokens: list[int]) -> int:
         """How many of `tokens` need not be read again."""
-        return Prefix.similarity(self.tokens, tokens)
+        common = Prefix.similarity(self.tokens, tokens)
+        if common < len(self.tokens) and not self.model.can_rewind:
+            return 0
+        return common
 
     def read(self, prompt: list[int]) -> np.ndarray:
         """The logits after `prompt`."""
-        self.rewind(reused := self.shared(prompt[:-1]))
+        reused = self.shared(prompt[:-1])
+        self.rewind(reused)
         for start in range(reused, len(prompt), BATCH):
             logits = self.extend(prompt[start : start + BATCH], outputs=1)
         return logits[0]
 
     def dump(self) -> bytearray:
-        state = bytearray(size := c.llama_state_seq_get_size(self._context, 0))
+        size = c.llama_state_seq_get_size(self._context, 0)
+        state = bytearray(size)
         target = (ctypes.c_uint8 * size).from_buffer(state)
         c.llama_state_seq_get_data(self._context, target, size, 0)
         return state
@@ -72,13 +83,17 @@ class Context:
             self.tokens = list(tokens)
 
     def extend(self, tokens: list[int], outputs: int) -> np.ndarray:
-        steps = [Step(token, at) for at, token in enumerate(tokens, len(self.tokens))]
+        steps = [Step(token, position) for position, token in enumerate(tokens, len(self.tokens))]
         logits = self.decode(steps, outputs)
         self.tokens += tokens
         return logits
 
     def rewind(self, length: int) -> None:
-        c.llama_memory_seq_rm(self._memory, 0, length, -1)
+        """Forget all but the first `length` tokens. A hybrid model keeps all of them or none."""
+        if length == 0:
+            self.drop(0)
+        elif length < len(self.tokens):
+            c.llama_memory_seq_rm(self._memory, 0, length, -1)
         del self.tokens[length:]
 
     def branch(
@@ -99,17 +114,25 @@ class Context:
     def decode(self, steps: Sequence[Step], outputs: int) -> np.ndarray:
         """Feed `steps` in one pass and return the logits of the last `outputs` of them."""
         checkpoint()
-        # llama.cpp multiplies four rows in the time of two single ones, so it gets whole fours.
-        spare = -len(steps) % 4
-        padded = [*steps, *(Step(0, at, _SPARE) for at in range(spare * (spare <= _PADDING)))]
+        padding = self._padding(len(steps))
+        padded = [*steps, *padding]
+        wanted = range(len(steps) - outputs, len(steps))
         batch = self._batch
         batch.n_tokens = len(padded)
         for row, step in enumerate(padded):
             batch.token[row], batch.pos[row], batch.seq_id[row][0] = step
-            batch.n_seq_id[row], batch.logits[row] = 1, 0 < len(steps) - row <= outputs
+            batch.n_seq_id[row] = 1
+            batch.logits[row] = row in wanted
         status = c.llama_decode(self._context, batch)
-        self.drop(_SPARE)
+        if padding:
+            self.drop(_SPARE)
         if status:
-            raise ModelError(f"llama.cpp could not decode the prompt (status {status}).")
+            raise ModelFailedError(f"llama.cpp could not decode the prompt (status {status}).")
         logits = c.llama_get_logits(self._context)
         return np.ctypeslib.as_array(logits, shape=(outputs, self.model.size)).copy()
+
+    def _padding(self, count: int) -> list[Step]:
+        missing = -count % _ROWS
+        if missing > _PADDING or not self.model.can_rewind:
+            return []
+        return [Step(0, position, _SPARE) for position in range(missing)]

@@ -8,30 +8,63 @@ from typing import TYPE_CHECKING, Any
 
 import dspy
 import numpy as np
-from dspy.lm15 import Message, Request, Response, Usage
+from dspy.lm15 import Message, Request, Response, TextPart, Usage
 from rapidfuzz.distance import Prefix
 
-from sorgu.errors import MissingExtraError, ModelError
+from sorgu.errors import MissingExtraError
 from sorgu.models.beam import search
+from sorgu.models.engines import AsyncEngine, Engine
+from sorgu.models.facts import ModelFacts
+from sorgu.models.failures import ModelFailedError
 from sorgu.models.guide import Guide
-from sorgu.models.sampling import sample
-from sorgu.retrievers.shared import Shared
+from sorgu.models.sampling import Reply, sample
+from sorgu.progress import checkpoint
 
 if TYPE_CHECKING:
+    from sorgu.models.context import Context
+    from sorgu.models.model import Model
     from sorgu.models.prefixes import Prefixes
 
 WINDOW = 4096
 MAX_TOKENS = 256
-_BEAM_TOKENS = 100
+CPU_WINDOW = 8192  # each token takes up to 0.2 MB of memory
+
+_CAPABLE_REPLY = 1024
+_SMALL_REPLY = 256
+_BEAM_REPLY = 100
+_TURN_SECONDS = 0.1  # between looks at whether a waiting question was cancelled
+
+# Without a level of its own, this logger prints all that llama.cpp says.
+logging.getLogger("llama-cpp-python").setLevel(logging.CRITICAL)
 
 
-class LocalEngine(Shared):
-    """Loads its model on first use. Calls from several threads take turns."""
+class LocalEngine(Engine):
+    """Loads its model on first use. Calls from several threads take turns.
+
+    A request may carry these in `config.extensions`:
+
+    - `topic`: requests of one topic share a context, so what they begin with is read once.
+    - `preamble`: how many characters at the start of the last message seldom change. They are
+      kept on disk, as all that comes before that message is.
+    - `openings`: the reply starts with the likeliest of these texts.
+    - `guide`: a plan for a beam search. `provider_data["beams"]` then lists each query that was
+      found, with its log probability. A hybrid model writes one reply instead.
+    """
 
     def __init__(self, name: str) -> None:
-        self.name = name
+        super().__init__(name)
         self._lock = threading.RLock()
+        self._facts: ModelFacts | None = None
         self._prefixes: Prefixes | None = None
+
+    def facts(self) -> ModelFacts:
+        """Fetches the model's file if need be, but loads no weights."""
+        if not self._facts:
+            from sorgu.models.model import file_facts
+            from sorgu.models.weights import locate
+
+            self._facts = file_facts(locate(self.name))
+        return self._facts
 
     def load(self) -> "Prefixes":
         with self._lock:
@@ -40,76 +73,135 @@ class LocalEngine(Shared):
                 from sorgu.models.prefixes import Prefixes
                 from sorgu.models.weights import locate
 
-                logging.getLogger("llama-cpp-python").setLevel(logging.CRITICAL)
-                self._prefixes = Prefixes(Model(locate(self.name)), WINDOW)
+                self._prefixes = Prefixes(Model(locate(self.name)), CPU_WINDOW)
             return self._prefixes
 
     def complete(self, request: Request) -> Response:
-        system = request.system if isinstance(request.system, str) else ""
-        messages = [("system", system)] * bool(system)
-        messages += [(message.role, message.text or "") for message in request.messages]
-        config = request.config
-        options: dict[str, Any] = dict(config.extensions or {})
-        plan, openings = options.get("guide"), options.get("openings", ())
-        with self._lock:
-            prefixes = self.load()
-            prompt = prefixes.model.chat(messages)
-            if len(prompt) >= WINDOW:
-                raise ModelError(f"The prompt has {len(prompt)} tokens; the model reads {WINDOW}.")
-            width = plan["width"] if plan else 1
-            limit = min(config.max_tokens or MAX_TOKENS, (WINDOW - len(prompt)) // width)
-            limit = min(limit, _BEAM_TOKENS) if plan else limit
-            unasked = prefixes.model.chat([*messages[:-1], ("user", "")])
-            prefix = prompt[: Prefix.similarity(prompt[:-1], unasked)]
-            context = prefixes.context(
-                options.get("topic", ""), prefix, len(prompt) + limit * width
+        while not self._lock.acquire(timeout=_TURN_SECONDS):
+            checkpoint()
+        try:
+            return self._complete(request)
+        finally:
+            self._lock.release()
+
+    def _complete(self, request: Request) -> Response:
+        prefixes = self.load()
+        model = prefixes.model
+        options: dict[str, Any] = dict(request.config.extensions or {})
+        plan = options.get("guide") if model.can_rewind else None
+        width = plan["width"] if plan else 1
+
+        messages = _messages(request)
+        prompt = model.chat(messages)
+        limit = self._token_limit(request, len(prompt), width)
+        if plan:
+            limit = min(limit, _BEAM_REPLY)
+        prefix = _lasting_prefix(model, messages, prompt, options.get("preamble", 0))
+        room = len(prompt) + len(model.empty_thought) + limit * width
+        context = prefixes.context(options.get("topic", ""), prefix, room)
+        reused = context.shared(prompt[:-1])
+        prefixes.keep(context, prefix)
+        logits = _past_thinking(context, context.read(prompt))
+
+        openings = options.get("openings", ())
+        if plan:
+            replies = search(
+                context, logits, Guide(plan), width=width, limit=limit, openings=openings
             )
-            reused = context.shared(prompt[:-1])
-            prefixes.keep(context, prefix)
-            logits = context.read(prompt)
-            if plan:
-                replies = search(
-                    context, logits, Guide(plan), width=width, limit=limit, openings=openings
-                )
-            else:
-                reply = sample(
-                    context,
-                    logits,
-                    limit=limit,
-                    temperature=config.temperature or 0.0,
-                    # Seeded by the prompt, so that a run can be repeated.
-                    chance=np.random.default_rng([config.seed or 0, *prompt]),
-                    stop=config.stop,
-                    openings=openings,
-                )
-                replies = [reply]
-        reply = replies[0]
-        return Response(
-            id=None,
-            model=request.model,
-            message=Message.assistant(reply.text or " "),
-            finish_reason="stop" if reply.complete else "length",
-            usage=Usage(
-                input_tokens=len(prompt), output_tokens=reply.tokens, cache_read_tokens=reused
-            ),
-            provider_data={"beams": [[each.text, each.logprob] for each in replies]}
-            if plan
-            else None,
+        else:
+            reply = sample(
+                context,
+                logits,
+                limit=limit,
+                temperature=request.config.temperature or 0.0,
+                # Seeded by the prompt, so that a run can be repeated.
+                chance=np.random.default_rng([request.config.seed or 0, *prompt]),
+                stop=request.config.stop,
+                openings=openings,
+            )
+            replies = [reply]
+        usage = Usage(
+            input_tokens=len(prompt), output_tokens=replies[0].tokens, cache_read_tokens=reused
         )
+        return _response(request, replies, usage, list_beams=bool(plan))
+
+    def _token_limit(self, request: Request, prompt_tokens: int, width: int) -> int:
+        """The most tokens that each of `width` replies may take."""
+        facts = self.facts()
+        window = facts.window or CPU_WINDOW
+        room = (window - prompt_tokens) // width
+        if room < 1:
+            raise ModelFailedError(
+                f"The prompt has {prompt_tokens} tokens; the model reads {window}.", "model_window"
+            )
+        return min(request.config.max_tokens or reply_limit(facts), room)
+
+
+class AsyncLocalEngine(AsyncEngine):
+    wraps = LocalEngine
+
+
+def reply_limit(facts: ModelFacts) -> int:
+    """A capable model writes long queries. A small one that goes on is repeating itself."""
+    return _CAPABLE_REPLY if facts.capable else _SMALL_REPLY
 
 
 def local_lm(name: str | None = None) -> dspy.LM:
     """An embedded model by hub id or path; with no name, the default one."""
     if not find_spec("llama_cpp"):
         raise MissingExtraError("local", "The embedded model")
-    engine = _engine(name)
-    # No retries: a failure in this process would only happen again.
-    return dspy.LM(f"local/{engine.name}", engine=engine, temperature=0.0, num_retries=0)
+    engine = LocalEngine.named(name or _default_name())
+    return dspy.LM(
+        f"local/{engine.name}",
+        engine=engine,
+        async_engine=AsyncLocalEngine(engine),
+        temperature=0.0,
+        num_retries=0,  # a failure in this process would only happen again
+    )
 
 
 @cache
-def _engine(name: str | None) -> LocalEngine:
-    """One engine for each model, since a second copy would double the memory."""
-    from sorgu.models.weights import default_model
+def _default_name() -> str:
+    from sorgu.models.weights import default_model  # the hub's client is slow to import
 
-    return LocalEngine(name) if name else _engine(default_model())
+    return default_model()
+
+
+def _messages(request: Request) -> list[tuple[str, str]]:
+    messages = [(message.role, message.text or "") for message in request.messages]
+    system = request.system or ""
+    if not isinstance(system, str):
+        system = "".join(part.text for part in system if isinstance(part, TextPart))
+    return [("system", system), *messages] if system else messages
+
+
+def _lasting_prefix(
+    model: "Model", messages: list[tuple[str, str]], prompt: list[int], preamble: int
+) -> list[int]:
+    """The start of `prompt` that the next question's will share."""
+    *earlier, (role, text) = messages
+    unasked = model.chat([*earlier, (role, text[:preamble])])
+    return prompt[: Prefix.similarity(prompt[:-1], unasked)]
+
+
+def _past_thinking(context: "Context", logits: np.ndarray) -> np.ndarray:
+    """Some models start to think whatever their template says, which takes a CPU minutes."""
+    thought = context.model.empty_thought
+    if thought and logits.argmax() == thought[0]:
+        return context.extend(thought, outputs=1)[0]
+    return logits
+
+
+def _response(
+    request: Request, replies: list[Reply], usage: Usage, *, list_beams: bool
+) -> Response:
+    best = replies[0]
+    beams = [[reply.text, reply.logprob] for reply in replies]
+    return Response(
+        id=None,
+        model=request.model,
+        message=Message.assistant(best.text or " "),
+        finish_reason="stop" if best.complete else "length",
+        usage=usage,
+        provider_data={"beams": beams} if list_beams else None,
+    )

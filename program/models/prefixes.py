@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import math
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,19 +23,22 @@ log = logging.getLogger("sorgu")
 class Prefixes:
     """A context for each topic, so that translating does not evict generating.
 
-    Together they hold at most `tokens`. A long prefix is also kept on disk, for the next process.
+    Together they hold at most `tokens`, or one holds more alone. A long prefix is also kept on
+    disk, for the next process and for a hybrid model, which cannot go back to it otherwise.
     """
 
     def __init__(self, model: Model, tokens: int) -> None:
         self.model = model
-        self._contexts: LRUCache[str, Context] = LRUCache(tokens, lambda context: context.size)
+        self._contexts: LRUCache[str, Context] = LRUCache(
+            tokens, getsizeof=lambda context: min(context.size, tokens)
+        )
 
     def context(self, topic: str, prefix: list[int], room: int) -> Context:
         """One with `room` for that many tokens, holding `prefix` if it was read before."""
         if topic in self._contexts and self._contexts[topic].size < room:
             del self._contexts[topic]
         if topic not in self._contexts:
-            self._contexts[topic] = Context(self.model, -(-room // _STEP) * _STEP)
+            self._contexts[topic] = Context(self.model, math.ceil(room / _STEP) * _STEP)
         context = self._contexts[topic]
         if _lacks_long(context, prefix):
             path = self._file(prefix)

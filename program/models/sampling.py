@@ -11,6 +11,10 @@ if TYPE_CHECKING:
     from sorgu.models.context import Context
 
 _TOP_K = 40
+# How far to guess after a match of so many tokens. llama.cpp multiplies four rows at a time,
+# so a pass holds the chosen token and 3 or 7 more.
+_SHORT_MATCH, _SHORT_GUESS = 3, 3
+_LONG_MATCH, _LONG_GUESS = 12, 7
 
 
 @dataclass
@@ -55,7 +59,9 @@ def sample(
             if count >= limit:
                 return Reply(text, count, complete=False)
         # A guess is kept only where the model chooses it too, so the reply is the same without.
-        guess = _look_up(context.tokens + unread)[: limit - count - 1]
+        guess = []
+        if context.model.can_rewind:
+            guess = _look_up(context.tokens + unread)[: limit - count - 1]
         length = len(context.tokens) + len(unread)
         new = []
         for row in context.extend(unread + guess, outputs=len(guess) + 1):
@@ -71,9 +77,10 @@ def _look_up(tokens: list[int]) -> list[int]:
     history = np.array(tokens)
     ends = np.flatnonzero(history[:-1] == history[-1])
     matched = 0
-    while len(ends) and matched < 12:
+    while len(ends) and matched < _LONG_MATCH:
         latest, matched = int(ends[-1]), matched + 1
         ends = ends[(ends >= matched) & (history[ends - matched] == history[-1 - matched])]
-    # llama.cpp multiplies four rows at a time, so a pass holds 1, 4 or 8 tokens.
-    count = 7 if matched >= 12 else 3 if matched >= 3 else 0
-    return np.resize(history[latest + 1 :], count).tolist() if count else []
+    if matched < _SHORT_MATCH:
+        return []
+    count = _LONG_GUESS if matched >= _LONG_MATCH else _SHORT_GUESS
+    return np.resize(history[latest + 1 :], count).tolist()
