@@ -1,30 +1,37 @@
 """DuckDB, through its own client: SQLAlchemy cannot read its catalog."""
 
+import glob
+import re
 import threading
 import time
-from collections.abc import Hashable, Iterator
-from contextlib import closing, contextmanager
-from itertools import chain
+from abc import abstractmethod
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import duckdb
+from duckdb import DuckDBPyConnection
 
 from sorgu.database.server.base import Rows, Server, StatementError
 from sorgu.database.server.schema import Described
 from sorgu.database.stamps import file_stamp
 from sorgu.errors import DatabaseError
 
-if TYPE_CHECKING:
-    from sqlalchemy import Engine
-
-_SETTINGS: dict[str, Any] = {
+SETTINGS: dict[str, Any] = {
     "max_temp_directory_size": "0B",  # it would spill into the database's folder
-    "enable_external_access": False,
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
-    "lock_configuration": True,
+    "python_enable_replacements": False,
 }
+_UNWATCHED_SECONDS = 10  # a database in memory gives no sign of a change to its rows
+_FILE_IN_VIEW = re.compile(
+    r"""(?:'|FROM "|JOIN ")([^'"]+\.(?:parquet|pq|csv|tsv|jsonl?|ndjson)(?:\.gz|\.zst)?"""
+    r"""|[^'"]+/\*+)['"]""",
+    re.IGNORECASE,
+)
+_SEALING = threading.Lock()  # a process's connections to one file share their settings
+
 _OURS = "database_name = current_database()"
 _COLUMNS = f"""
     SELECT c.schema_name, c.table_name, t.table_oid IS NULL, coalesce(t.comment, v.comment),
@@ -43,38 +50,30 @@ _VIEWS = f"SELECT schema_name, view_name, sql FROM duckdb_views() WHERE {_OURS} 
 
 
 class DuckDB(Server):
-    """A file is opened for each use, since an open one keeps every writer out."""
-
     dialect = "duckdb"
 
-    def __init__(self, path: Path | None, engine: "Engine | None") -> None:
-        super().__init__()
-        self._path = path and path.resolve()
-        self.name = str(self._path or ":memory:")
-        # One process cannot open a file twice with different settings, so an Engine's is shared.
-        self._borrowed: Any = engine and engine.raw_connection()
+    @abstractmethod
+    def open(self) -> DuckDBPyConnection:
+        """A connection for one thread, which the caller closes."""
 
     @contextmanager
-    def connect(self) -> Iterator[duckdb.DuckDBPyConnection]:
+    def connect(self) -> Iterator[DuckDBPyConnection]:
         try:
-            if self._borrowed:
-                connection = self._borrowed.duplicate()
-            else:
-                connection = duckdb.connect(self.name, read_only=True, config=_SETTINGS)
+            connection = self.open()
         except duckdb.Error as error:
-            cause = str(error).split("\n")[0].rstrip(".")
-            raise DatabaseError(f"Cannot open {self.name}: {cause}.") from None
+            raise DatabaseError(f"Cannot open {self.name}: {first_line(error)}.") from None
         with closing(connection):
             yield connection
 
     @contextmanager
-    def read(self, connection: Any, sql: str, seconds: float) -> Iterator[Rows]:
+    def read(self, connection: DuckDBPyConnection, sql: str, seconds: float) -> Iterator[Rows]:
         timer = threading.Timer(seconds, connection.interrupt)  # DuckDB has no timeout setting
         connection.execute("BEGIN TRANSACTION READ ONLY")
         timer.start()
         try:
             columns = [column[0] for column in connection.execute(sql).description]
-            yield columns, chain.from_iterable(iter(lambda: connection.fetchmany(500), []))
+            # One row at a time, since a batch of large cells would pass the limit on size unseen.
+            yield columns, iter(connection.fetchone, None)
         except (duckdb.Error, TypeError) as error:  # the latter for text that is not Unicode
             raise StatementError(error, str(error)) from None
         finally:
@@ -82,11 +81,95 @@ class DuckDB(Server):
             timer.join()
             connection.rollback()
 
-    def describe(self, connection: Any) -> Described:
-        return Described("main", *(self.fetch(connection, s) for s in (_COLUMNS, _KEYS, _VIEWS)))
+    def interrupt(self, connection: DuckDBPyConnection) -> None:
+        connection.interrupt()
+
+    def describe(self, connection: DuckDBPyConnection) -> Described:
+        columns, keys, views = (self.fetch(connection, sql) for sql in (_COLUMNS, _KEYS, _VIEWS))
+        # A view over files stands for a table, and would not be sampled as a view.
+        over_files = {(schema, view) for schema, view, sql in views if _FILE_IN_VIEW.search(sql)}
+        columns = [
+            (schema, table, is_view and (schema, table) not in over_files, *rest)
+            for schema, table, is_view, *rest in columns
+        ]
+        return Described("main", columns, keys, views)
+
+
+class DuckDBFile(DuckDB):
+    """The file is opened for each use, since an open one keeps every writer out."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self._path = path.resolve()
+        self.name = str(self._path)
+        self._patterns: list[str] = []  # of the files that its views read
+
+    def open(self) -> DuckDBPyConnection:
+        with _SEALING:
+            try:
+                connection = duckdb.connect(self.name, read_only=True, config=SETTINGS)
+            except duckdb.ConnectionException:
+                return self._join_owner()
+            views = connection.execute(_VIEWS).fetchall()
+            self._patterns = [found for *_, sql in views for found in _FILE_IN_VIEW.findall(sql)]
+            if not _is_sealed(connection):
+                seal(connection, [*self._patterns, *self._viewed_files()])
+            return connection
+
+    def schema_stamp(self) -> Hashable:
+        return file_stamp(self._path, ".wal")
+
+    def data_stamp(self) -> Hashable:
+        viewed = tuple(file_stamp(Path(file), ".wal") for file in self._viewed_files())
+        return self.schema_stamp(), viewed
+
+    def _viewed_files(self) -> list[str]:
+        # `Path.glob` takes no absolute pattern.
+        matches = (glob.glob(pattern, recursive=True) for pattern in self._patterns)  # noqa: PTH207
+        return sorted(file for files in matches for file in files)
+
+    def _join_owner(self) -> DuckDBPyConnection:
+        """This process has the file open, and can open it again only with the same settings."""
+        for read_only in (True, False):
+            with suppress(duckdb.ConnectionException):
+                return duckdb.connect(self.name, read_only=read_only)
+        raise DatabaseError(
+            f"This process has {self.name} open with settings of its own: pass that connection "
+            "or its Engine instead of the path."
+        )
+
+
+class DuckDBConnection(DuckDB):
+    """A database that its owner keeps open, and whose settings stay the owner's."""
+
+    def __init__(self, connection: Any) -> None:
+        super().__init__()
+        self._borrowed, self.name = connection, ":memory:"
+        with self.connect() as duplicate:
+            [(path,)] = self.fetch(duplicate, f"SELECT path FROM duckdb_databases() WHERE {_OURS}")
+        self._path = Path(path).resolve() if path else None
+        self.name = str(self._path or self.name)
+
+    def open(self) -> DuckDBPyConnection:
+        return self._borrowed.duplicate()
 
     def schema_stamp(self) -> Hashable:
         return file_stamp(self._path, ".wal") if self._path else self.ask(_COLUMNS)
 
     def data_stamp(self) -> Hashable:
-        return self.schema_stamp() if self._path else time.monotonic() // 10
+        return self.schema_stamp() if self._path else time.monotonic() // _UNWATCHED_SECONDS
+
+
+def seal(connection: DuckDBPyConnection, readable: Sequence[str]) -> None:
+    """From now on, the database reaches no file but those named, and no setting can change."""
+    connection.execute("SET allowed_paths = ?", [list(readable)])
+    connection.execute("SET enable_external_access = false; SET lock_configuration = true")
+
+
+def first_line(error: duckdb.Error) -> str:
+    return str(error).split("\n")[0].rstrip(".")
+
+
+def _is_sealed(connection: DuckDBPyConnection) -> bool:
+    [(is_locked,)] = connection.execute("SELECT current_setting('lock_configuration')").fetchall()
+    return is_locked
