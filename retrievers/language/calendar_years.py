@@ -1,0 +1,106 @@
+"""Tell a year from an amount, and choose a year for a phrase that names none."""
+
+import re
+from dataclasses import replace
+from datetime import date
+from enum import Enum, auto
+
+from sorgu.retrievers.language.calendar_parts import Tokens
+from sorgu.retrievers.language.date_ranges import DateRange, Unit
+
+# With no other sign, a four-digit number is a year only this near to the present one.
+_YEARS_BACK = 12
+_YEARS_AHEAD = 3
+
+_AFTER_AN_AMOUNT = re.compile(
+    r"(?:tl|try|usd|eur|kg|km|gr|cc|mb|ml|no|m|and (?:more|above|over)|or (?:more|less)|[%₺$€+])"
+    r"(?: |$)|lira|dolar|dollar|euro|avro|adet(?:ten|lik|in)?\b|adedi(?:n|nden)|tane|kisi|kilo"
+    r"|ton\b|metre|puan|nolu|numara|kodlu|model|fazla|buyuk|kucuk|az\b|cok\b|yuksek|dusuk|pahali"
+    r"|ucuz|uzun|kisa|uzer|ust[uü]|alti(?:nda|na)|asan|gecen (?!ay|yil|sene)|daha |units?\b"
+    r"|items?\b|points?\b|pieces|people|miles|birim|koli|sayili|ve (?:uzer|ust|alti)"
+)
+_BEFORE_AN_AMOUNT = re.compile(
+    r"(?:\b(?:no|id|kod|kodu|numara|numarasi|number|code|than|over|under|above|below|least|most"
+    r"|top|first|ilk|son|az|fazla|exceeds?|exceeding|tutari|fiyati|maasi|sayisi|miktari|adedi"
+    r"|bakiyesi|puani|limiti|price|amount|salary|is|equals?)|[#$₺€%<>=])$"
+)
+_OTHER_CALENDAR = re.compile(
+    r"(?:mali|egitim|ogretim|akademik) (?:yil|ogretim|donem)|sezon|guz\b|bahar|ilkbahar|sonbahar"
+    r"|yaz(?:i|in|inda|indaki)\b|(?:yaz|kis) (?:ay|sezon|donem)|kis(?:in|inda)\b|orta(?:si|lari)"
+    r"|ramazan|bu zaman|baslari|sonlari|(?:fiscal|school|academic) year|season"
+)
+_ENGLISH_CALENDAR = re.compile(
+    r"\b(?:fiscal(?: year)?|fy|(?:school|academic) year|season|early|late|mid(?: -)?|this time"
+    r"|(?:summer|winter|spring|autumn|fall|middle)(?: of)?)$"
+)
+_AFTER_A_DATE = "before|after|since|onwards|adjacent"
+_ENGLISH_CUES = {"in", "during", "since", "before", "after", "year", "until"}
+_STILL_TO_COME = re.compile(
+    r"\b(?!alaca[kg]|gelecek\b|icece[kg]|yiyece[kg])\w{2,}[ae]c[ae][kg]\w*"
+    r"|\bvadesi gelecek|\b(?:will|upcoming|scheduled|planlanan)\b"
+)
+_EITHER_WAY = re.compile(r"\b(?:vade\w*|due|expir\w+|hedef\w*|butce\w*|targets?|budgets?)\b")
+
+
+class Outlook(Enum):
+    """Which way a question looks. Most ask about what has happened."""
+
+    PAST = auto()
+    FUTURE = auto()
+    EITHER = auto()  # due dates and targets lie on both sides of today
+
+
+def outlook(folded_question: str) -> Outlook:
+    if _STILL_TO_COME.search(folded_question):
+        return Outlook.FUTURE
+    return Outlook.EITHER if _EITHER_WAY.search(folded_question) else Outlook.PAST
+
+
+def is_a_year(tokens: Tokens, position: int, today: date) -> bool:
+    """Whether the four-digit number at `position` is a year, and not "2000 liradan fazla"."""
+    token, before = tokens[position], tokens.text(position - 1)
+    after = f"{tokens.text(position + 1)} {tokens.text(position + 2)}"
+    if tokens.match(position + 1, "unit") and tokens[position + 1].unit is Unit.YEAR:
+        return bool(tokens[position + 1].ending)
+    if tokens.match(position + 1, "unit") and tokens[position + 1].ending.startswith(("d", "t")):
+        return False  # 2000 günden uzun
+    if token.case == "in" or (token.case == "from" and tokens.match(position + 1, _AFTER_A_DATE)):
+        return True
+    if before in _ENGLISH_CUES:
+        return not _AFTER_AN_AMOUNT.match(after)
+    if tokens.match(position + 1, "dash|and", "number") or tokens.match(
+        position - 2, "number", "dash|and"
+    ):
+        return False  # 2000 ile 5000 arası
+    if tokens.match(position - 2, "year", "dash|and") and not is_a_year(
+        tokens, position - 2, today
+    ):
+        return False
+    if _BEFORE_AN_AMOUNT.search(before) or _AFTER_AN_AMOUNT.match(after):
+        return False
+    if tokens.match(position + 1, "dash|and", "year") and tokens.match(position + 3, "unit"):
+        return True  # 1990-1995 yılları
+    if tokens.match(position + 1, "month|first|ordinal|start|end"):
+        return True
+    return today.year - _YEARS_BACK <= token.number <= today.year + _YEARS_AHEAD
+
+
+def is_of_another_calendar(tokens: Tokens, first: int, stop: int) -> bool:
+    """Whether words around a phrase make it a fiscal or school year, a season or a vague time."""
+    after = f"{tokens.text(stop)} {tokens.text(stop + 1)}"
+    before = f"{tokens.text(first - 2)} {tokens.text(first - 1)}"
+    if tokens[stop - 1].case not in ("", "of"):
+        after = ""
+    return bool(_OTHER_CALENDAR.match(after) or _ENGLISH_CALENDAR.search(before))
+
+
+def in_likeliest_year(dates: DateRange, today: date, looking: Outlook) -> DateRange:
+    """The latest such range that has begun; the next one or the nearest, if the question says."""
+    options = [dates.in_year(today.year + step) for step in (-1, 0, 1)]
+    if looking is Outlook.FUTURE:
+        chosen = next(option for option in options if option.end > today)
+    elif looking is Outlook.EITHER:
+        chosen = min(options, key=lambda o: max(o.start - today, today - o.last_day))
+    else:
+        chosen = [option for option in options if option.start <= today][-1]
+    return replace(chosen, sure=False)
