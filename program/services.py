@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from functools import cache, partial
 from importlib import import_module
 
-from sorgu.errors import InputError, ModelError, needs_extra
+from sorgu.errors import InputError, needs_extra
+from sorgu.models.failures import ModelFailedError
 from sorgu.retrievers.errors import ServiceError
 from sorgu.retrievers.linker.reading import Reader
 from sorgu.retrievers.vectors.embedders import DEFAULT_EMBEDDER, Embedder, SentenceEmbedder
@@ -59,4 +60,4 @@ def service_errors() -> Iterator[None]:
     try:
         yield
     except ServiceError as error:
-        raise ModelError(str(error)) from None
+        raise ModelFailedError(str(error), "service_failed") from None

@@ -1,35 +1,49 @@
 """Find, download or convert the GGUF file of an embedded model."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import huggingface_hub as hub
 from filelock import FileLock
-from huggingface_hub.errors import HfHubHTTPError, HFValidationError, LocalEntryNotFoundError
+from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 
-from sorgu.errors import ModelError
+from sorgu.models.failures import ModelFailedError
 from sorgu.paths import cache_folder
 
 PREFERRED = "unsloth/Qwen3-4B-Instruct-2507-GGUF"
 FALLBACK = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
-_UNAVAILABLE = (HfHubHTTPError, HFValidationError, LocalEntryNotFoundError)
+_REFUSALS = (401, 403, 404)  # asking again would change nothing
+_ASKING_SECONDS = 5
+
 log = logging.getLogger("sorgu")
 
 
+class NotServedError(ModelFailedError):
+    """The hub answered, and it does not offer the model."""
+
+
 def default_model() -> str:
-    """The preferred model if it can be had. One on disk is used without asking the hub."""
+    """The preferred model, unless the hub refuses it.
+
+    After any other failure the fallback serves only if it is here already, and only for this run.
+    """
     if _downloaded(PREFERRED):
         return PREFERRED
-    if not _converted(FALLBACK).exists():
-        try:
-            _download(PREFERRED)
-        except _UNAVAILABLE:
-            pass
-        else:
-            return PREFERRED
-    log.warning("%s could not be downloaded, so the model is %s.", PREFERRED, FALLBACK)
-    return FALLBACK
+    try:
+        with _hub_errors(PREFERRED):
+            # One try, where a download makes several: a machine with no network must not wait.
+            url = hub.hf_hub_url(*_hub_file(PREFERRED))
+            hub.get_hf_file_metadata(url, timeout=_ASKING_SECONDS)
+        _download(PREFERRED)
+    except ModelFailedError as error:
+        if not isinstance(error, NotServedError) and not _converted(FALLBACK).exists():
+            raise
+        log.warning("%s could not be downloaded, so the model is %s.", PREFERRED, FALLBACK)
+        return FALLBACK
+    return PREFERRED
 
 
 def locate(name: str) -> Path:
@@ -37,16 +51,35 @@ def locate(name: str) -> Path:
     path = Path(name).expanduser()
     if path.is_file():
         return path
-    if name.endswith(".gguf") and (name.count("/") != 2 or name[0] in "/.~"):
-        raise ModelError(f"There is no model file at {path}.")
+    names_hub_file = name.count("/") == 2 and name[0] not in "/.~"
+    if name.endswith(".gguf") and not names_hub_file:
+        raise ModelFailedError(f"There is no model file at {path}.", "model_file")
+    if name.lower().endswith("gguf"):
+        return _downloaded(name) or _download(name)
+    return _convert(name, path)
+
+
+@contextmanager
+def _hub_errors(name: str) -> Iterator[None]:
     try:
-        if name.lower().endswith("gguf"):
-            return _downloaded(name) or _download(name)
-        return _convert(name, path)
-    except _UNAVAILABLE:
-        raise ModelError(
-            f"The model {name} is not on this machine and could not be downloaded."
+        yield
+    except Exception as error:  # the hub's client, its HTTP library and Xet share no base class
+        if _is_refusal(error):
+            raise NotServedError(
+                f"The model {name} is not on this machine, and the hub does not serve it.",
+                "model_download",
+            ) from None
+        raise ModelFailedError(
+            f"The model {name} could not be downloaded ({type(error).__name__}): "
+            "check the network, any proxy and the free space, and run again.",
+            "model_download",
         ) from None
+
+
+def _is_refusal(error: BaseException | None) -> bool:
+    if isinstance(error, HfHubHTTPError):
+        return error.response.status_code in _REFUSALS
+    return isinstance(error, HFValidationError) or bool(error and _is_refusal(error.__cause__))
 
 
 def _hub_file(name: str) -> tuple[str, str]:
@@ -56,12 +89,14 @@ def _hub_file(name: str) -> tuple[str, str]:
 
 
 def _downloaded(name: str) -> Path | None:
-    found = hub.try_to_load_from_cache(*_hub_file(name))
+    with _hub_errors(name):
+        found = hub.try_to_load_from_cache(*_hub_file(name))
     return Path(found) if isinstance(found, str) else None
 
 
 def _download(name: str) -> Path:
-    return Path(hub.hf_hub_download(*_hub_file(name)))
+    with _hub_errors(name):
+        return Path(hub.hf_hub_download(*_hub_file(name)))
 
 
 def _converted(name: str) -> Path:
@@ -77,7 +112,8 @@ def _convert(name: str, folder: Path) -> Path:
     def fetch(*patterns: str) -> Path:
         if folder.is_dir():
             return folder
-        return Path(hub.snapshot_download(name, allow_patterns=list(patterns)))
+        with _hub_errors(name):
+            return Path(hub.snapshot_download(name, allow_patterns=list(patterns)))
 
     check_convertible(fetch("*config.json", "tokenizer.json", "special_tokens_map.json"))
     checkpoint = fetch("model*.safetensors")

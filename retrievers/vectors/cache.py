@@ -4,14 +4,17 @@ import hashlib
 import io
 import logging
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from sorgu.retrievers.files import write_atomically
-from sorgu.retrievers.vectors.embedders import Embedder, Role
+from sorgu.retrievers.vectors.embedders import Embedder, Layers, Role
 from sorgu.retrievers.vectors.stores import Space
+
+_BATCH = 4096  # texts, for an embedder that states no `batch_size`
 
 log = logging.getLogger("sorgu")
 
@@ -26,28 +29,46 @@ class VectorCache:
 
     def embed(self, part: str, texts: Sequence[str], role: Role) -> np.ndarray:
         """Embed `texts`. The file for `part` is left holding exactly their vectors."""
-        if not texts:
-            return np.empty((0, 0), dtype=np.float32)
-        path = self._folder / f"{self._name(part)}.npz"
-        keys = [_digest(text) for text in texts]
-        known = _read(path)
-        missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in known}
-        if missing:
-            vectors = self.embedder.embed(list(missing.values()), role)
-            known.update(zip(missing, vectors, strict=True))
-        matrix = np.stack([known[key] for key in keys])
-        if missing or len(known) > len(set(keys)):
-            buffer = io.BytesIO()
-            np.savez(buffer, keys=np.array(keys, dtype=bytes), vectors=matrix)
-            try:
-                write_atomically(path, buffer.getvalue())
-            except OSError as error:
-                log.warning("The index could not be cached in %s: %s", self._folder, error.strerror)
-        return matrix
+        return self._vectors(part, texts, lambda batch: self.embedder.embed(batch, role))
+
+    def embed_layers(self, part: str, texts: Sequence[str]) -> Layers:
+        """As `embed` for the roles "query" and "inner", but a new text is read only once.
+
+        An embedder with no inner layer gives its query vectors for both.
+        """
+        if not hasattr(self.embedder, "embed_layers"):
+            vectors = self.embed(part, texts, "query")
+            return Layers(query=vectors, inner=vectors)
+        layers = cache(self.embedder.embed_layers)
+        return Layers(
+            query=self._vectors(part, texts, lambda batch: layers(tuple(batch)).query),
+            inner=self._vectors(f"inner {part}", texts, lambda batch: layers(tuple(batch)).inner),
+        )
 
     def space(self, part: str, texts: Sequence[str], vectors: np.ndarray) -> Space:
         """What a store needs to keep the vectors of `texts` apart from anyone else's."""
         return Space(self._name(part), [_digest(text) for text in texts], vectors)
+
+    def _vectors(
+        self, part: str, texts: Sequence[str], embed: Callable[[list[str]], np.ndarray]
+    ) -> np.ndarray:
+        if not texts:
+            return np.empty((0, 0), dtype=np.float32)
+        path = self._folder / f"{self._name(part)}.npz"
+        keys = [_digest(text) for text in texts]
+        text_of = dict(zip(keys, texts, strict=True))
+        stored = _read(path)
+        known = {key: stored[key] for key in text_of if key in stored}
+        missing = [key for key in text_of if key not in known]
+        size = getattr(self.embedder, "batch_size", _BATCH)
+        try:
+            for start in range(0, len(missing), size):
+                batch = missing[start : start + size]
+                known.update(zip(batch, embed([text_of[key] for key in batch]), strict=True))
+        finally:  # after a failure or Ctrl-C, the next run goes on from here
+            if known and known.keys() != stored.keys():
+                _write(path, known)
+        return np.stack([known[key] for key in keys])
 
     def _name(self, part: str) -> str:
         return _digest(f"{self._owner}\0{self.embedder.name}\0{part}")
@@ -55,6 +76,16 @@ class VectorCache:
 
 def _digest(text: str) -> str:
     return hashlib.blake2b(text.encode(errors="replace"), digest_size=12).hexdigest()
+
+
+def _write(path: Path, vectors: dict[str, np.ndarray]) -> None:
+    buffer = io.BytesIO()
+    keys = np.array(list(vectors), dtype=bytes)
+    np.savez(buffer, keys=keys, vectors=np.stack(list(vectors.values())))
+    try:
+        write_atomically(path, buffer.getvalue())
+    except OSError as error:
+        log.warning("The index could not be cached in %s: %s", path.parent, error.strerror)
 
 
 def _read(path: Path) -> dict[str, np.ndarray]:

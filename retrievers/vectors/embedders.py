@@ -2,16 +2,13 @@
 
 import threading
 from collections.abc import Sequence
-from functools import cache
-from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 
 from sorgu.retrievers.errors import ServiceError
 from sorgu.retrievers.shared import Shared
-
-if TYPE_CHECKING:
-    from sentence_transformers import SentenceTransformer
+from sorgu.retrievers.vectors.loading import load_model
 
 DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -25,6 +22,8 @@ _E5_TASKS = {
 _BATCH = 64
 _DEPTH = 0.75  # of the layers; past it, a token's vector takes on its whole sentence's meaning
 
+_lock = threading.Lock()  # a tokenizer cannot be used by two threads at once
+
 # Only an embedder with `embed_tokens` is asked for "inner": the mean of its tokens' inner vectors.
 Role = Literal["query", "document", "inner"]
 
@@ -34,6 +33,13 @@ class Tokens(NamedTuple):
 
     spans: np.ndarray  # of characters
     last: np.ndarray
+    inner: np.ndarray
+
+
+class Layers(NamedTuple):
+    """A matrix for each of two roles."""
+
+    query: np.ndarray
     inner: np.ndarray
 
 
@@ -59,11 +65,9 @@ class SentenceEmbedder(Shared):
 
     def embed(self, texts: Sequence[str], role: Role) -> np.ndarray:
         if role == "inner":
-            batches = (texts[at : at + _BATCH] for at in range(0, len(texts), _BATCH))
-            each = (tokens for batch in batches for tokens in self.embed_tokens(batch))
-            return unit(np.stack([(own.spans[:, 1] > 0) @ own.inner for own in each]))
+            return self.embed_layers(texts).inner
         with _lock:
-            model = _load(self.model)
+            model = load_model(self.model)
             encode = model.encode_query if role == "query" else model.encode_document
             vectors = encode(
                 list(texts),
@@ -73,12 +77,29 @@ class SentenceEmbedder(Shared):
             )
         return unit(np.asarray(vectors, dtype=np.float32))
 
+    def embed_layers(self, texts: Sequence[str]) -> Layers:
+        """The vectors for the roles "query" and "inner", from one pass over each text."""
+        # Texts of like length share a batch, which then needs little padding.
+        order = np.argsort([len(text) for text in texts], kind="stable")
+        sentences, inner = [], []
+        for start in range(0, len(texts), _BATCH):
+            pooled, tokens = self._read([texts[row] for row in order[start : start + _BATCH]])
+            sentences += list(pooled)
+            inner += [(text.spans[:, 1] > 0) @ text.inner for text in tokens]
+        rows = np.argsort(order)
+        return Layers(query=unit(np.stack(sentences)[rows]), inner=unit(np.stack(inner)[rows]))
+
     def embed_tokens(self, texts: Sequence[str]) -> list[Tokens]:
+        return self._read(texts)[1]
+
+    def _read(self, texts: Sequence[str]) -> tuple[np.ndarray, list[Tokens]]:
+        """Each text as a query: its pooled vector, and its tokens."""
         import torch
 
         with _lock, torch.inference_mode():
-            model = _load(self.model)
-            if not (network := model.transformers_model):
+            model = load_model(self.model)
+            network = model.transformers_model
+            if network is None:
                 raise ServiceError(f"The embedder {self.model} is no transformer.")
             prefix = self._prompts.get("query") or model.prompts.get("query") or ""
             inputs = model.tokenizer(
@@ -90,54 +111,32 @@ class SentenceEmbedder(Shared):
             )
             spans = inputs.pop("offset_mapping").numpy() - len(prefix)
             masks = inputs["attention_mask"].numpy() > 0
-            layers = network(**inputs.to(model.device), output_hidden_states=True).hidden_states
-            last, inner = (
-                layers[at].float().cpu().numpy() for at in (-1, int((len(layers) - 1) * _DEPTH))
-            )
-        return [
-            Tokens(*(x[at][mask] for x in (spans, last, inner))) for at, mask in enumerate(masks)
+            output = network(**inputs.to(model.device), output_hidden_states=True)
+            features = {**inputs, "token_embeddings": output.last_hidden_state}
+            if prefix:  # some models leave it out of the mean
+                features["prompt_length"] = len(model.tokenizer(prefix)["input_ids"]) - 1
+            for module in list(model)[1:]:  # pooling, and whatever follows it
+                features = module(features)
+            layers = output.hidden_states
+            pooled = features["sentence_embedding"].float().cpu().numpy()
+            last = layers[-1].float().cpu().numpy()
+            inner = layers[int((len(layers) - 1) * _DEPTH)].float().cpu().numpy()
+        tokens = [
+            Tokens(spans=spans[row][mask], last=last[row][mask], inner=inner[row][mask])
+            for row, mask in enumerate(masks)
         ]
+        return pooled, tokens
 
 
 def _card_prefixes(model: str) -> tuple[str, str] | None:
     words = set(model.lower().rsplit("/")[-1].split("-"))
     if "e5" not in words:
         return None
-    if tasks := [task for word, task in _E5_TASKS.items() if word in words]:
-        return f"Instruct: {tasks[0]}\nQuery: ", ""
+    for word, task in _E5_TASKS.items():
+        if word in words:
+            return f"Instruct: {task}\nQuery: ", ""
     return "query: ", "passage: "
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
-
-
-_lock = threading.Lock()  # a tokenizer cannot be used by two threads at once
-
-
-@cache
-def _load(name: str) -> "SentenceTransformer":
-    from huggingface_hub import try_to_load_from_cache
-    from huggingface_hub.utils import HFValidationError
-    from sentence_transformers import SentenceTransformer  # takes seconds to import
-    from transformers.utils import logging
-
-    try:
-        # Once the model is on this machine, nothing about it is asked of the hub.
-        cached = any(
-            isinstance(try_to_load_from_cache(name, file), str)
-            for file in ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")
-        )
-    except HFValidationError:
-        cached = False  # a path
-    if cached:
-        logging.disable_progress_bar()
-    try:
-        return SentenceTransformer(name, local_files_only=cached).eval()
-    except (OSError, ValueError) as error:
-        raise ServiceError(
-            f"The embedder {name} is not on this machine and could not be downloaded."
-        ) from error
-    finally:
-        if cached:
-            logging.enable_progress_bar()

@@ -7,6 +7,9 @@ from typing import Protocol
 import faiss
 import numpy as np
 
+_NEIGHBOURS = 32  # of each vector in the graph
+_SEARCH_BREADTH = 256  # FAISS's default, 16, is fewer than a search asks for
+
 
 @dataclass(frozen=True)
 class Space:
@@ -46,8 +49,8 @@ class FaissGraphStore(FaissStore):
     """Approximate search, whose time barely grows with the catalog."""
 
     def _new_index(self, size: int) -> faiss.Index:
-        index = faiss.IndexHNSWFlat(size, 32, faiss.METRIC_INNER_PRODUCT)
-        index.hnsw.efSearch = 256
+        index = faiss.IndexHNSWFlat(size, _NEIGHBOURS, faiss.METRIC_INNER_PRODUCT)
+        index.hnsw.efSearch = _SEARCH_BREADTH
         return index
 
 

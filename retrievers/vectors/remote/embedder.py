@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import openai
+import tenacity
 
 from sorgu.retrievers.errors import ServiceError
 from sorgu.retrievers.shared import Shared
@@ -15,6 +16,9 @@ from sorgu.retrievers.vectors.embedders import Role, unit
 
 _TEXT_BYTES = 8000  # a token is at least a byte, and OpenAI refuses a text of 8,192 tokens
 _RETRIES = 5
+# The client's own retries last seconds, but a limit such as Cohere's counts texts by the minute.
+_PAUSE_SECONDS = 30
+_PAUSES = 3
 _CAUSES = {
     openai.AuthenticationError: "refused the API key",
     openai.RateLimitError: "is still rate-limited after several tries",
@@ -31,9 +35,10 @@ class _Provider:
 
 
 _PROVIDERS = {
-    "openai": _Provider("https://api.openai.com/v1", 2048, 300_000),
-    "cohere": _Provider("https://api.cohere.com/v2", 96, 96 * _TEXT_BYTES),
-    "voyage": _Provider("https://api.voyageai.com/v1", 1000, 100_000),  # it adds a prompt to each
+    "openai": _Provider("https://api.openai.com/v1", texts=2048, tokens=300_000),
+    "cohere": _Provider("https://api.cohere.com/v2", texts=96, tokens=96 * _TEXT_BYTES),
+    # Voyage takes 120,000 tokens, but adds a prompt to each text.
+    "voyage": _Provider("https://api.voyageai.com/v1", texts=1000, tokens=100_000),
 }
 
 
@@ -44,10 +49,13 @@ class HostedEmbedder(Shared):
         self._provider, _, self._model = name.partition("/")
         self._limits = _PROVIDERS[self._provider]
         self.name = name
+        self.batch_size = self._limits.texts
 
     def embed(self, texts: Sequence[str], role: Role) -> np.ndarray:
+        vectors = []
         try:
-            vectors = [each for batch in self._batches(texts) for each in self._ask(batch, role)]
+            for batch in self._batches(texts):
+                vectors += self._ask(batch, role)
         except openai.APIError as error:  # its own text may repeat the key
             cause = next((text for kind, text in _CAUSES.items() if isinstance(error, kind)), None)
             status = f"failed with HTTP {getattr(error, 'status_code', 'error')}"
@@ -59,7 +67,8 @@ class HostedEmbedder(Shared):
     @cached_property
     def _client(self) -> openai.OpenAI:
         prefix = self._provider.upper()
-        if not (key := os.environ.get(f"{prefix}_API_KEY")):
+        key = os.environ.get(f"{prefix}_API_KEY")
+        if not key:
             raise ServiceError(f"The embedder {self.name} needs a key in {prefix}_API_KEY.")
         url = os.environ.get(f"{prefix}_BASE_URL", self._limits.url)
         client = openai.OpenAI(api_key=key, base_url=url, max_retries=_RETRIES, timeout=60)
@@ -70,7 +79,8 @@ class HostedEmbedder(Shared):
     def _batches(self, texts: Sequence[str]) -> Iterator[list[str]]:
         batch: list[str] = []
         size = 0
-        for data in (text.encode(errors="replace")[:_TEXT_BYTES] or b" " for text in texts):
+        for text in texts:
+            data = text.encode(errors="replace")[:_TEXT_BYTES] or b" "
             if len(batch) == self._limits.texts or size + len(data) > self._limits.tokens:
                 yield batch
                 batch, size = [], 0
@@ -83,9 +93,21 @@ class HostedEmbedder(Shared):
         if self._provider == "cohere":
             body |= {"texts": texts, "input_type": f"search_{role}", "embedding_types": ["float"]}
             return self._post("/embed", body)["embeddings"]["float"]
-        body |= {"input": texts} | ({"input_type": role} if self._provider == "voyage" else {})
-        found = sorted(self._post("/embeddings", body)["data"], key=lambda each: each["index"])
-        return [each["embedding"] for each in found]
+        body["input"] = texts
+        if self._provider == "voyage":
+            body["input_type"] = role
+        found = sorted(self._post("/embeddings", body)["data"], key=lambda entry: entry["index"])
+        return [entry["embedding"] for entry in found]
 
     def _post(self, path: str, body: dict[str, Any]) -> Any:
-        return self._client.post(path, body=body, cast_to=object)
+        patiently = tenacity.Retrying(
+            retry=tenacity.retry_if_exception(_is_passing_limit),
+            wait=tenacity.wait_fixed(_PAUSE_SECONDS),
+            stop=tenacity.stop_after_attempt(1 + _PAUSES),
+            reraise=True,
+        )
+        return patiently(self._client.post, path, body=body, cast_to=object)
+
+
+def _is_passing_limit(error: BaseException) -> bool:
+    return isinstance(error, openai.RateLimitError) and error.code != "insufficient_quota"

@@ -23,9 +23,13 @@ class Pinecone:
         return Index(host=self._address)  # it reads PINECONE_API_KEY
 
     def open(self, name: str, size: int) -> set[str]:
-        if (own := self.client.describe_index_stats().dimension) != size:
-            raise ServiceError(f"The Pinecone index has {own} dimensions; the embedder has {size}.")
-        return {str(each.id) for page in self.client.list(namespace=name) for each in page.vectors}
+        dimensions = self.client.describe_index_stats().dimension
+        if dimensions != size:
+            raise ServiceError(
+                f"The Pinecone index has {dimensions} dimensions; the embedder has {size}."
+            )
+        pages = self.client.list(namespace=name)
+        return {str(vector.id) for page in pages for vector in page.vectors}
 
     def add(self, name: str, ids: Sequence[str], vectors: np.ndarray) -> None:
         pairs = list(zip(ids, vectors.tolist(), strict=True))

@@ -9,6 +9,8 @@ from functools import cached_property
 import numpy as np
 from qdrant_client import QdrantClient, models
 
+_PAGE = 5000  # ids
+
 
 class Qdrant:
     title = "Qdrant"
@@ -33,7 +35,9 @@ class Qdrant:
                 self.client.create_collection(name, shape)
             ids, offset = set(), None
             while True:
-                points, offset = self.client.scroll(name, None, 5000, None, offset, False)
+                points, offset = self.client.scroll(
+                    name, limit=_PAGE, offset=offset, with_payload=False
+                )
                 ids |= {str(point.id) for point in points}
                 if offset is None:
                     return ids

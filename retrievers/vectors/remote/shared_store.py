@@ -49,7 +49,7 @@ class SharedStore:
         count = min(count, len(self._rows))
         with self._errors():
             found = self._nearest(queries, count)
-        rows = np.array([[*own, *[-1] * (count - len(own))] for own in found])
+        rows = np.array([nearest + [-1] * (count - len(nearest)) for nearest in found])
         # Scored here: each server has its own distance, and another scale would move Ward's cut.
         cosines = np.where(rows < 0, -1, np.einsum("qd,qkd->qk", queries, self._vectors[rows]))
         order = np.argsort(-cosines, axis=1, kind="stable")
@@ -63,19 +63,27 @@ class SharedStore:
     def _nearest(self, queries: np.ndarray, count: int) -> list[list[int]]:
         """Another worker may have changed the collection, or a write may not be visible yet."""
         found = self._service.nearest(self._name, queries, count)
-        stale = any(each not in self._rows for ids in found for each in ids)
-        if (stale or min(map(len, found)) < count) and (self._sync() or stale or not all(found)):
-            raise tenacity.TryAgain
-        return [[self._rows[each] for each in ids] for ids in found]
+        stale = any(point not in self._rows for ids in found for point in ids)
+        short = any(len(ids) < count for ids in found)
+        if stale or short:
+            changed = self._sync()
+            # An approximate search may be short by itself, but never empty.
+            if changed or stale or not all(found):
+                raise tenacity.TryAgain
+        return [[self._rows[point] for point in ids] for ids in found]
 
     def _sync(self) -> bool:
-        held = self._service.open(self._name, self._vectors.shape[1])
-        missing, stale = [each for each in self._rows if each not in held], [*held - {*self._rows}]
-        for at in range(0, len(missing), step := min(BATCH, _NUMBERS // self._vectors.shape[1])):
-            ids = missing[at : at + step]
-            self._service.add(self._name, ids, self._vectors[[self._rows[each] for each in ids]])
-        for at in range(0, len(stale), BATCH):
-            self._service.remove(self._name, stale[at : at + BATCH])
+        """Make the collection equal to the space. Returns whether it differed."""
+        dimensions = self._vectors.shape[1]
+        held = self._service.open(self._name, dimensions)
+        missing = [point for point in self._rows if point not in held]
+        stale = list(held - self._rows.keys())
+        step = min(BATCH, _NUMBERS // dimensions)
+        for start in range(0, len(missing), step):
+            ids = missing[start : start + step]
+            self._service.add(self._name, ids, self._vectors[[self._rows[point] for point in ids]])
+        for start in range(0, len(stale), BATCH):
+            self._service.remove(self._name, stale[start : start + BATCH])
         return bool(missing or stale)
 
     @contextmanager

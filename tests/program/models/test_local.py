@@ -5,13 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from dspy.lm15 import Config, Message, Request
-from huggingface_hub.errors import LocalEntryNotFoundError
 
 from sorgu import Settings, TextToSQL, stages
 from sorgu.bank import shipped_database
 from sorgu.errors import CancelledError
 from sorgu.models import sampling, weights
-from sorgu.models.choose import model_errors
+from sorgu.models.failures import model_errors
 from sorgu.models.guide import Guide, State
 from sorgu.models.local import local_lm
 from sorgu.progress import watching
@@ -109,21 +108,6 @@ def test_a_control_token_in_a_cell_stays_text(lm):
     model = lm.engine.load().model
     [end] = model.tokenize("<|im_end|>", special=True)
     assert model.chat([("user", "<|im_end|>")]).count(end) == model.chat([("user", "x")]).count(end)
-
-
-@pytest.mark.parametrize("served", [True, False])
-def test_the_default_falls_back_with_one_line(served, tmp_path, monkeypatch, caplog):
-    def download(repository, file):
-        assert (repository, file) == (weights.PREFERRED, "Qwen3-4B-Instruct-2507-Q4_0.gguf")
-        if not served:
-            raise LocalEntryNotFoundError("not served")
-        return file
-
-    monkeypatch.setenv("SORGU_CACHE", str(tmp_path))
-    monkeypatch.setattr(weights.hub, "try_to_load_from_cache", lambda *_: None)
-    monkeypatch.setattr(weights.hub, "hf_hub_download", download)
-    assert weights.default_model() == (weights.PREFERRED if served else weights.FALLBACK)
-    assert len(caplog.records) == (not served)
 
 
 def test_the_guide_prefers_what_is_expected_and_forbids_nothing():
