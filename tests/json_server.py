@@ -16,6 +16,10 @@ class JSONServer(ThreadingHTTPServer):
         self.url, self.seen = f"http://127.0.0.1:{self.server_port}", []
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
+    def handle_json(self, method, path, headers, body):
+        self.seen.append((path, dict(headers), body))
+        return self.respond(path, headers, body)
+
     def __exit__(self, *_):
         self.shutdown()
         self.server_close()
@@ -24,8 +28,7 @@ class JSONServer(ThreadingHTTPServer):
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"] or 0)) or "{}")
-        self.server.seen.append((self.path, dict(self.headers), body))
-        status, payload = self.server.respond(self.path, self.headers, body)
+        status, payload = self.server.handle_json(self.command, self.path, self.headers, body)
         data = json.dumps(payload).encode()
         with suppress(ConnectionError):
             self.send_response(status)

@@ -113,7 +113,11 @@ class BatchFolder:
             "body": body,
         }
         self._requests_file.touch(mode=0o600)  # prompts hold cells of the database
-        with self._requests_file.open("ab") as file:
+        with self._requests_file.open("a+b") as file:
+            if file.tell():  # an editor may have left the last line open
+                file.seek(-1, io.SEEK_END)
+                if file.read() != b"\n":
+                    file.write(b"\n")
             file.write(_line(record))
         self._listed[custom_id] = record
         self._listed_stamp = file_stamp(self._requests_file, "")

@@ -11,7 +11,7 @@ import llama_cpp
 import numpy as np
 from safetensors import safe_open
 
-from sorgu.errors import ModelError
+from sorgu.models.failures import ModelFailedError
 
 
 def check_convertible(checkpoint: Path) -> None:
@@ -19,8 +19,9 @@ def check_convertible(checkpoint: Path) -> None:
     splitter = _read(checkpoint, "tokenizer").get("pre_tokenizer") or {}
     steps = [step["type"] for step in splitter.get("pretokenizers", [])]
     if _read(checkpoint, "config").get("model_type") != "llama" or steps != ["Digits", "ByteLevel"]:
-        raise ModelError(
-            "Only SmolLM checkpoints can be converted: name a GGUF file or repository instead."
+        raise ModelFailedError(
+            "Only SmolLM checkpoints can be converted: name a GGUF file or repository instead.",
+            "model_file",
         )
 
 
@@ -40,7 +41,9 @@ def convert(checkpoint: Path, target: Path) -> None:
         options = llama_cpp.llama_model_quantize_default_params()
         options.ftype = llama_cpp.LLAMA_FTYPE_MOSTLY_Q4_0
         if llama_cpp.llama_model_quantize(bytes(full), bytes(small), ctypes.byref(options)):
-            raise ModelError(f"The model could not be quantised: is {target.parent} full?")
+            raise ModelFailedError(
+                f"The model could not be quantised: is {target.parent} full?", "model_file"
+            )
         small.replace(target)
 
 
@@ -84,7 +87,8 @@ def _add_tensors(writer: gguf.GGUFWriter, config: dict[str, Any], checkpoint: Pa
         with safe_open(file, "pt") as tensors:  # NumPy has no bfloat16
             for name in tensors.keys():  # noqa: SIM118
                 weights = tensors.get_tensor(name).float().numpy()
-                if count := heads.get(name.split(".")[-2]):
+                count = heads.get(name.split(".")[-2])
+                if count:
                     # The checkpoint rotates the two halves of a head, llama.cpp adjacent pairs.
                     halves = weights.reshape(count, 2, -1, weights.shape[1])
                     weights = halves.swapaxes(1, 2).reshape(weights.shape)

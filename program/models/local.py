@@ -44,8 +44,8 @@ class LocalEngine(Engine):
     A request may carry these in `config.extensions`:
 
     - `topic`: requests of one topic share a context, so what they begin with is read once.
-    - `preamble`: how many characters at the start of the last message seldom change. They are
-      kept on disk, as all that comes before that message is.
+    - `stable`: a text in the last message that seldom changes. The prompt up to its end is kept
+      on disk, as all that comes before that message is anyway.
     - `openings`: the reply starts with the likeliest of these texts.
     - `guide`: a plan for a beam search. `provider_data["beams"]` then lists each query that was
       found, with its log probability. A hybrid model writes one reply instead.
@@ -96,7 +96,7 @@ class LocalEngine(Engine):
         limit = self._token_limit(request, len(prompt), width)
         if plan:
             limit = min(limit, _BEAM_REPLY)
-        prefix = _lasting_prefix(model, messages, prompt, options.get("preamble", 0))
+        prefix = _lasting_prefix(model, messages, prompt, options.get("stable", ""))
         room = len(prompt) + len(model.empty_thought) + limit * width
         context = prefixes.context(options.get("topic", ""), prefix, room)
         reused = context.shared(prompt[:-1])
@@ -176,11 +176,12 @@ def _messages(request: Request) -> list[tuple[str, str]]:
 
 
 def _lasting_prefix(
-    model: "Model", messages: list[tuple[str, str]], prompt: list[int], preamble: int
+    model: "Model", messages: list[tuple[str, str]], prompt: list[int], stable: str
 ) -> list[int]:
     """The start of `prompt` that the next question's will share."""
     *earlier, (role, text) = messages
-    unasked = model.chat([*earlier, (role, text[:preamble])])
+    end = text.index(stable) + len(stable) if stable in text else 0
+    unasked = model.chat([*earlier, (role, text[:end])])
     return prompt[: Prefix.similarity(prompt[:-1], unasked)]
 
 

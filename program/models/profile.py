@@ -10,6 +10,7 @@ import dspy
 from dspy.clients.model_metadata import model_info
 
 from sorgu.errors import InputError
+from sorgu.models.batch import BatchEngine
 from sorgu.models.facts import ModelFacts
 from sorgu.models.hosted import OLLAMA, server_of, wait_seconds
 from sorgu.models.local import CPU_WINDOW, LocalEngine, reply_limit
@@ -63,23 +64,14 @@ def model_profile(lm: dspy.BaseLM, window: int | None = None) -> ModelProfile:
     if window is None:
         budget = min(budget, _budget_cap(facts, embedded=embedded))
 
-    has_temperature = lm.kwargs.get("temperature") is not None
-    options: dict[str, Any] = {}
-    if facts.self_hosted and not has_temperature:
-        options["temperature"] = 0.0
-    if not (facts.capable or embedded or lm.kwargs.get("max_tokens")):
-        options["max_tokens"] = output_limit  # a small model may repeat itself without end
-
-    # DSPy marks OpenAI's reasoning models, whose temperature is fixed, by this spelling.
-    fixed_temperature = "max_completion_tokens" in lm.kwargs
     return ModelProfile(
         capable=facts.capable,
         window=tokens,
         output_limit=output_limit,
         budget=budget,
         embedded=embedded,
-        takes_temperature=facts.self_hosted or (has_temperature and not fixed_temperature),
-        options=options,
+        takes_temperature=facts.self_hosted or _takes_temperature(lm),
+        options=_options(lm, facts, output_limit),
         wait=_wait(lm, facts),
         cut_at=facts.window if facts.cuts_prompts else None,
     )
@@ -104,6 +96,24 @@ def _budget_cap(facts: ModelFacts, *, embedded: bool) -> int:
     if not facts.capable:
         return _SMALL_BUDGET
     return _CPU_BUDGET if embedded else _HOSTED_BUDGET
+
+
+def _options(lm: dspy.BaseLM, facts: ModelFacts, output_limit: int) -> dict[str, Any]:
+    """What the user set on the LM is left alone."""
+    options: dict[str, Any] = {}
+    if facts.self_hosted and lm.kwargs.get("temperature") is None:
+        options["temperature"] = 0.0
+    if not facts.capable and not lm.kwargs.get("max_tokens"):
+        options["max_tokens"] = output_limit  # a small model may repeat itself without end
+    return options
+
+
+def _takes_temperature(lm: dspy.BaseLM) -> bool:
+    """Many hosted models refuse one, and no list of them stays true."""
+    if "max_completion_tokens" in lm.kwargs:  # DSPy's mark of a model whose temperature is fixed
+        return False
+    is_hosted = isinstance(getattr(lm, "engine", None), str | BatchEngine)
+    return lm.kwargs.get("temperature") is not None or not is_hosted
 
 
 def _wait(lm: dspy.BaseLM, facts: ModelFacts) -> float:
