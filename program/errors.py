@@ -5,27 +5,42 @@ from contextlib import contextmanager
 
 
 class SorguError(Exception):
-    """The root of sorgu's errors. The message is one sentence that names the cause."""
+    """The root of sorgu's errors. The message is one sentence that names the cause.
+
+    `code` names the kind of cause for a program, and for the page, which words it anew.
+    """
+
+    code = "error"
 
 
 class InputError(SorguError):
     """A question, option or file cannot be used."""
 
+    code = "input"
+
 
 class DatabaseError(SorguError):
     """The database cannot be opened or read."""
+
+    code = "database"
 
 
 class ModelError(SorguError):
     """The language model or the embedder cannot be loaded or reached."""
 
+    code = "model_failed"
+
 
 class CancelledError(SorguError):
     """The caller stopped the question."""
 
+    code = "cancelled"
+
 
 class MissingExtraError(SorguError):
     """An optional part is not installed."""
+
+    code = "missing_extra"
 
     def __init__(self, extra: str, feature: str) -> None:
         super().__init__(
@@ -37,6 +52,7 @@ class MissingExtraError(SorguError):
 class QueryError(SorguError):
     """A query did not run."""
 
+    code = "query"
     final = False  # whether it would be wrong to mend or repair the query
 
     def __init__(self, message: str, sql: str) -> None:
@@ -47,17 +63,21 @@ class QueryError(SorguError):
 class RefusedError(QueryError):
     """The guard refused a query: it is not one read-only statement over visible data."""
 
+    code = "refused"
     final = True
 
 
 class UnknownFunctionError(RefusedError):
     """A query calls a function that may do anything. Another query may manage without it."""
 
+    code = "unknown_function"
     final = False
 
 
 class LimitError(QueryError):
     """A query went past a limit on time or size."""
+
+    code = "limit"
 
 
 @contextmanager
