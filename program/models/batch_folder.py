@@ -135,7 +135,7 @@ def _records(file: Path) -> Iterator[dict[str, Any]]:
         try:
             record = json.loads(line)
         except ValueError:
-            raise InputError(f"Line {number} of {file} is not whole JSON.") from None
+            raise InputError(f"Line {number} of {file} is not one whole JSON object.") from None
         if not isinstance(record, dict) or not isinstance(record.get("custom_id"), str):
             raise InputError(f"Line {number} of {file} has no custom_id, so it is no batch result.")
         yield record

@@ -70,6 +70,8 @@ def _explained(error: exceptions.LMError, lm: dspy.BaseLM) -> ModelFailedError:
         return failure(lm.model, "model_timeout")
     if error.status == 404:
         return failure(lm.model, "model_unknown")
+    if "exceeds the available context size" in error.message:  # as llama-server words it
+        return failure(lm.model, "model_window")
     for kind, code in _CODES.items():
         if isinstance(error, kind):
             return failure(lm.model, code)

@@ -114,7 +114,7 @@ def test_results_as_people_save_them(lm, encoding, ending):
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [
-        ("out.jsonl", '\n{"custom_id": "a", "resp', r"Line 2 of .*out\.jsonl is not whole"),
+        ("out.jsonl", '\n{"custom_id": "a", "resp', r"Line 2 of .*out\.jsonl is not one whole"),
         ("out.jsonl", '{"question": "q"}', "no custom_id"),
         ("requests.jsonl", '{"custom_id": "a", "response": {}}', "another file name"),
     ],

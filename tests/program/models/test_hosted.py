@@ -19,6 +19,7 @@ from tests.chat_server import completion
 from tests.support import Cut, rows
 
 COUNT = "SELECT count(*) FROM customer"
+TOO_LONG = "request (6174 tokens) exceeds the available context size (3072 tokens)"
 CHAT = "/v1/chat/completions"
 
 
@@ -182,6 +183,7 @@ def test_a_cut_off_reply_is_repaired(shop, server):
         (404, "name and its address", "model_unknown"),
         (400, "refused the request: Refused", "model_request"),
         ((400, {"error": {"message": "No top_p for canary!"}}), "No top_p", "model_request"),
+        ((400, {"error": {"message": TOO_LONG}}), "this long", "model_window"),
         (500, "HTTP 500", "model_failed"),
         (1.0, "in time", "model_timeout"),
     ],
