@@ -22,6 +22,15 @@ class Engine:
     to_day: str = "CAST({} AS DATE)"
     text_to_day: str = ""  # takes a format too; without one, the text is cut up and rejoined
     seconds_to_day: str = "CAST(TIMESTAMP '1970-01-01 00:00:00' + {} * INTERVAL '1' SECOND AS DATE)"
+    year: str = "EXTRACT(YEAR FROM {})"
+    quarter: str = "TO_CHAR({0}, 'YYYY') || '-Q' || TO_CHAR({0}, 'Q')"
+    month: str = "TO_CHAR({}, 'YYYY-MM')"
+    week: str = "CAST(DATE_TRUNC('week', {}) AS DATE)"
+    days_between: str = "({end} - {start})"
+    seconds_between: str = (
+        "EXTRACT(EPOCH FROM CAST({end} AS TIMESTAMP) - CAST({start} AS TIMESTAMP))"
+    )
+    json_text: str = "JSON_VALUE({sql}, {path})"
 
 
 ENGINES = {
@@ -35,6 +44,13 @@ ENGINES = {
         to_text="CAST({} AS TEXT)",
         to_day="DATE({})",
         seconds_to_day="DATE({}, 'unixepoch')",
+        year="CAST(STRFTIME('%Y', {}) AS INTEGER)",
+        quarter="STRFTIME('%Y', {0}) || '-Q' || ((STRFTIME('%m', {0}) + 2) / 3)",
+        month="STRFTIME('%Y-%m', {})",
+        week="DATE({}, '-6 days', 'weekday 1')",
+        days_between="(JULIANDAY({end}) - JULIANDAY({start}))",
+        seconds_between="(STRFTIME('%s', {end}) - STRFTIME('%s', {start}))",
+        json_text="JSON_EXTRACT({sql}, {path})",
     ),
     "postgres": Engine(
         title="PostgreSQL",
@@ -44,6 +60,7 @@ ENGINES = {
         to_number="CAST({} AS NUMERIC)",
         to_text="CAST({} AS TEXT)",
         text_to_day="TO_DATE({}, {})",
+        json_text="(CAST({sql} AS JSONB) ->> {key})",
     ),
     "mysql": Engine(
         title="MySQL",
@@ -51,12 +68,21 @@ ENGINES = {
         to_day="DATE({})",
         text_to_day="DATE(STR_TO_DATE({}, {}))",
         seconds_to_day="DATE(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL {} SECOND)",
+        quarter="CONCAT(YEAR({0}), '-Q', QUARTER({0}))",
+        month="DATE_FORMAT({}, '%Y-%m')",
+        week="DATE_SUB({0}, INTERVAL WEEKDAY({0}) DAY)",
+        days_between="DATEDIFF({end}, {start})",
+        seconds_between="TIMESTAMPDIFF(SECOND, {start}, {end})",
+        json_text="JSON_UNQUOTE(JSON_EXTRACT({sql}, {path}))",
     ),
     "duckdb": Engine(
         title="DuckDB",
         to_text="CAST({} AS TEXT)",
         text_to_day="CAST(STRPTIME({}, {}) AS DATE)",
         seconds_to_day="CAST(EPOCH_MS(CAST({} AS BIGINT) * 1000) AS DATE)",
+        quarter="YEAR({0}) || '-Q' || QUARTER({0})",
+        month="STRFTIME({}, '%Y-%m')",
+        json_text="JSON_EXTRACT_STRING({sql}, {path})",
     ),
     "trino": Engine(
         title="Trino",
@@ -65,6 +91,11 @@ ENGINES = {
         truncates_division=True,
         text_to_day="CAST(DATE_PARSE({}, {}) AS DATE)",
         seconds_to_day="CAST(FROM_UNIXTIME({}, 'UTC') AS DATE)",
+        quarter="FORMAT('%d-Q%d', YEAR({0}), QUARTER({0}))",
+        month="DATE_FORMAT({}, '%Y-%m')",
+        days_between="DATE_DIFF('day', {start}, {end})",
+        seconds_between="DATE_DIFF('second', CAST({start} AS TIMESTAMP), CAST({end} AS TIMESTAMP))",
+        json_text="JSON_EXTRACT_SCALAR({sql}, {path})",
     ),
     "tsql": Engine(
         title="SQL Server",
@@ -72,6 +103,12 @@ ENGINES = {
         unicode_prefix="N",
         date_literal="CAST('{}' AS DATE)",
         seconds_to_day="CAST(DATEADD(DAY, {} / 86400, '19700101') AS DATE)",
+        year="YEAR({})",
+        quarter="CONCAT(YEAR({0}), '-Q', DATEPART(QUARTER, {0}))",
+        month="FORMAT({}, 'yyyy-MM')",
+        week="CAST(DATEADD(DAY, DATEDIFF(DAY, '19000101', {}) / 7 * 7, '19000101') AS DATE)",
+        days_between="DATEDIFF(DAY, {start}, {end})",
+        seconds_between="DATEDIFF(SECOND, {start}, {end})",
     ),
     "oracle": Engine(
         title="Oracle",
@@ -80,6 +117,8 @@ ENGINES = {
         to_day="TRUNC({})",
         text_to_day="TRUNC(TO_DATE({}, {}))",
         seconds_to_day="TRUNC(DATE '1970-01-01' + {} / 86400)",
+        week="TRUNC({}, 'IW')",
+        seconds_between="((CAST({end} AS DATE) - CAST({start} AS DATE)) * 86400)",
     ),
 }
 

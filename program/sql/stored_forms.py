@@ -5,6 +5,7 @@ Each function takes `sql`, the column as the query refers to it, such as `o.tuta
 
 import re
 from datetime import UTC, date, datetime
+from typing import Literal
 
 from sqlglot import Dialect, exp
 from sqlglot.time import format_time
@@ -12,6 +13,8 @@ from sqlglot.time import format_time
 from sorgu.retrievers.catalog import Column, Kind
 from sorgu.sql.dialects import engine
 from sorgu.sql.names import literal
+
+Grain = Literal["day", "week", "month", "quarter", "year"]
 
 TICKS_PER_SECOND = {Kind.EPOCH_SECONDS: 1, Kind.EPOCH_MILLISECONDS: 1000}
 DATE_KINDS = frozenset({Kind.DATE, Kind.TIMESTAMP, Kind.DATE_AS_TEXT, *TICKS_PER_SECOND})
@@ -70,6 +73,29 @@ def in_range(sql: str, column: Column, start: date | None, end: date | None, dia
     if end:
         tests.append(f"{_without_blanks(sql, column)} < {_stored_day(end, column, dialect)}")
     return " AND ".join(tests) or f"{sql} IS NOT NULL"
+
+
+def time_bucket(sql: str, column: Column, grain: Grain, dialect: str) -> str:
+    """The day, the week's Monday, '2026-03', '2026-Q1' or the number 2026."""
+    day = as_date(sql, column, dialect)
+    return day if grain == "day" else getattr(engine(dialect), grain).format(day)
+
+
+def days_between(start: str, end: str, dialect: str) -> str:
+    """The calendar days between two results of `as_date`."""
+    return engine(dialect).days_between.format(start=start, end=end)
+
+
+def seconds_between(start: str, end: str, dialect: str) -> str:
+    """The seconds between two columns of kind TIMESTAMP."""
+    return engine(dialect).seconds_between.format(start=start, end=end)
+
+
+def json_text(sql: str, key: str, dialect: str) -> str:
+    """What a JSON column holds under a key of its outermost object."""
+    path = f"$.{key}" if key.isascii() and key.isidentifier() else f'$."{key}"'
+    template = engine(dialect).json_text
+    return template.format(sql=sql, key=literal(key, dialect), path=literal(path, dialect))
 
 
 def date_literal(day: date, dialect: str) -> str:

@@ -8,6 +8,7 @@ from sqlglot import exp
 from sorgu.retrievers.catalog import Catalog, Column, Table
 from sorgu.retrievers.found import Pair
 from sorgu.retrievers.language.text import fold
+from sorgu.sql.lineage import sources
 from sorgu.sql.names import physical_tables, stands_for_text, stored
 
 _OPERATIONS: dict[str, tuple[type[exp.Expr], ...]] = {
@@ -64,12 +65,6 @@ class Usage(NamedTuple):
     texts: frozenset[str]
     numbers: frozenset[float]
     operations: frozenset[str]
-
-
-def sources(select: exp.Select) -> list[exp.Expr]:
-    """What follows FROM and each JOIN."""
-    parts = [select.args.get("from_"), *select.args.get("joins", [])]
-    return [part.this for part in parts if part]
 
 
 def resolve(node: exp.Column, catalog: Catalog) -> tuple[Table, Column] | None:

@@ -9,11 +9,11 @@ from sorgu.errors import LimitError, QueryError
 from sorgu.methods.assisted.mend.aggregates import mend_aggregates, mend_groups
 from sorgu.methods.assisted.mend.columns import mend_columns
 from sorgu.methods.assisted.mend.dates import mend_dates
-from sorgu.methods.assisted.mend.dialect import mend_dialect
 from sorgu.methods.assisted.mend.joins import mend_joins
 from sorgu.methods.assisted.mend.literals import mend_numbers, mend_texts
 from sorgu.methods.assisted.mend.spelling import mend_null_order, mend_spelling
 from sorgu.methods.assisted.mend.tables import mend_tables
+from sorgu.sql.fixes.sqlite_syntax import rewrite_for_sqlite
 from sorgu.sql.parse import parse_query, write_query
 from sorgu.task import Task
 
@@ -57,7 +57,7 @@ def mend(sql: str, task: Task) -> str:
 
 def _mend_faults(tree: exp.Query, task: Task) -> None:
     if task.database.dialect == "sqlite":
-        mend_dialect(tree)
+        rewrite_for_sqlite(tree)
     mend_aggregates(tree)
     mend_tables(tree, task)
     mend_joins(tree, task)  # a bridge may bring the column that is missing

@@ -1,0 +1,78 @@
+"""Write a query in another engine's dialect, or refuse where its meaning would change."""
+
+from sqlglot import Dialect, exp
+from sqlglot.errors import ErrorLevel
+
+from sorgu.errors import QueryError
+from sorgu.sql.fixes.sqlite_syntax import rewrite_for_sqlite
+from sorgu.sql.parse import parse_query, write_query
+
+_READS_NOW = (exp.Date, exp.Datetime, exp.TsOrDsToTimestamp, exp.TsOrDsToDate, exp.TimeToStr)
+
+
+class UntranslatableError(QueryError):
+    def __init__(self, part: str, sql: str) -> None:
+        super().__init__(f"{part} has no translation for this database.", sql)
+
+
+def translate(sql: str, source: str, target: str) -> str:
+    """`sql`, read in the dialect `source`, as `target` writes it.
+
+    Raises QueryError if something has no translation. sqlglot drops some arguments in silence.
+    """
+    tree = parse_query(sql, source)
+    _check_meaning(tree, sql, source, target)
+    arguments = [node for node in tree.find_all(exp.Literal) if node.find_ancestor(exp.Func)]
+    written = _write(tree, sql, target)
+    for argument in arguments:
+        if argument.sql(target) not in written and _is_lost(argument, tree, sql, target, written):
+            raise UntranslatableError(argument.sql(source), sql)
+    return written
+
+
+def _write(original: exp.Query, sql: str, target: str) -> str:
+    tree = original.copy()
+    if target == "sqlite":
+        rewrite_for_sqlite(tree)
+    else:
+        _replace_now(tree)
+    if "NULLS " not in sql.upper():  # the author asked for no order of NULLs, so none is added
+        ordering = Dialect.get_or_raise(target).NULL_ORDERING
+        for key in tree.find_all(exp.Ordered):
+            first_if = "nulls_are_large" if key.args.get("desc") else "nulls_are_small"
+            key.set("nulls_first", ordering == first_if)
+    return write_query(tree, target, unsupported_level=ErrorLevel.RAISE)
+
+
+def _replace_now(tree: exp.Query) -> None:
+    """Only SQLite reads 'now' as the time; MySQL makes it NULL."""
+    for node in list(tree.find_all(exp.Literal)):
+        if node.name.lower() == "now" and isinstance(node.parent, _READS_NOW):
+            node.replace(exp.CurrentTimestamp())
+
+
+def _check_meaning(tree: exp.Query, sql: str, source: str, target: str) -> None:
+    """Refuse what would run after translation, but mean something else."""
+    for call in tree.find_all(exp.Date, exp.Datetime):
+        has_modifiers = len(list(call.iter_expressions())) > 1
+        if target != "sqlite" and has_modifiers and source != target:
+            raise UntranslatableError(call.sql(source), sql)
+    for addition in tree.find_all(exp.Add):
+        if source == "tsql" != target and (addition.left.is_string or addition.right.is_string):
+            raise UntranslatableError(addition.sql(source), sql)
+    for cast in tree.find_all(exp.Cast):
+        # SQLite would read the digits that a timestamp starts with as a number.
+        if target == "sqlite" and cast.to.is_type("timestamp", "timestamptz", "datetime"):
+            raise UntranslatableError(cast.sql(source), sql)
+
+
+def _is_lost(argument: exp.Literal, tree: exp.Query, sql: str, target: str, written: str) -> bool:
+    """Whether the translation is the same with another value in the argument's place."""
+    value = argument.this
+    argument.set("this", f"{value}7")
+    try:
+        return _write(tree, sql, target) == written
+    except QueryError:
+        return False
+    finally:
+        argument.set("this", value)
