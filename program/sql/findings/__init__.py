@@ -1,0 +1,41 @@
+"""Facts about a query that runs, which suggest that its result is not what was meant.
+
+A false finding costs a call and may spoil a right query, so each check stays silent when in doubt.
+"""
+
+from sorgu.errors import QueryError
+from sorgu.message import Message
+from sorgu.retrievers.catalog import Catalog
+from sorgu.sql.findings.contents import copied_table, unstored_text
+from sorgu.sql.findings.nulls import equals_null, not_in_nulls, nulls_first
+from sorgu.sql.findings.numbers import number_for_column, whole_division
+from sorgu.sql.findings.query import Examined
+from sorgu.sql.findings.repeats import repeated_rows
+from sorgu.sql.findings.stored_text import lost_last_day, text_as_date, text_as_number
+from sorgu.sql.findings.units import other_unit
+from sorgu.sql.parse import parse_query
+
+_CHECKS = (
+    repeated_rows,
+    whole_division,
+    number_for_column,
+    text_as_number,
+    text_as_date,
+    lost_last_day,
+    other_unit,
+    nulls_first,
+    not_in_nulls,
+    equals_null,
+    copied_table,
+    unstored_text,
+)
+
+
+def findings(sql: str, catalog: Catalog, dialect: str, question: str) -> list[Message]:
+    """Each fact once. A message's `code` is the name of the check that found it."""
+    try:
+        tree = parse_query(sql, dialect)
+    except QueryError:
+        return []
+    query = Examined(tree=tree, sql=sql, catalog=catalog, dialect=dialect, question=question)
+    return list(dict.fromkeys(finding for check in _CHECKS for finding in check(query)))

@@ -1,0 +1,116 @@
+"""Arithmetic that does not do what it seems to."""
+
+import re
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from sorgu.message import Message
+from sorgu.retrievers.catalog import Column, Kind
+from sorgu.sql.dialects import engine
+from sorgu.sql.findings.query import Examined
+from sorgu.sql.lineage import source_table, sources, traced
+from sorgu.sql.names import identifier
+
+_WHOLE_TYPE = re.compile(r"(tiny|small|medium|big)?(int|integer|serial)\d?\b", re.IGNORECASE)
+_KEEP_WHOLENESS = (exp.Add, exp.Sub, exp.Mul, exp.Neg, exp.Abs, exp.Min, exp.Max, exp.Coalesce)
+_PASS_ON_FIRST = (exp.Nullif, exp.Window, exp.Filter, exp.Lag, exp.Lead, exp.Alias)
+_MAX_DEPTH = 30
+
+
+def whole_division(query: Examined) -> Iterator[Message]:
+    if not engine(query.dialect).truncates_division:
+        return
+    for division in query.tree.find_all(exp.Div):
+        is_whole = all(_is_whole(side, query, _MAX_DEPTH) for side in division.iter_expressions())
+        if is_whole and not _drops_fraction_on_purpose(division):
+            text = query.text(division)
+            yield Message(
+                f"{text} divides whole numbers, so the fraction is dropped (1 / 2 gives 0). "
+                "Multiplying by 1.0 first keeps it.",
+                f"{text} işleminde tam sayılar bölündüğü için küsurat atılıyor (1 / 2, 0 verir).",
+                "whole_division",
+            )
+
+
+def number_for_column(query: Examined) -> Iterator[Message]:
+    """`SUM(2024)`, on a sheet with a column for each year."""
+    for number in query.tree.find_all(exp.Literal):
+        select = number.parent_select
+        is_year_like = number.is_int and len(number.name) > 1  # SUM(1) is a way to count
+        is_shown = isinstance(number.parent, exp.AggFunc | exp.Select | exp.Add | exp.Sub)
+        if not select or not is_year_like or not is_shown:
+            continue
+        tables = [source_table(source, query.catalog) for source in sources(select)]
+        if any(table and table.column(number.name) for table in tables):
+            column = identifier(number.name, query.dialect)
+            yield Message(
+                f"{number.name} is read as a number, not as the column, which is written {column}.",
+                f"{number.name}, aynı addaki sütun olarak değil, sayı olarak okunuyor.",
+                "number_for_column",
+            )
+
+
+def _drops_fraction_on_purpose(division: exp.Div) -> bool:
+    """As in `FLOOR(age / 10)`, and in `age / 10 * 10`, which make bands."""
+    parent = division.parent
+    while isinstance(parent, exp.Paren):
+        parent = parent.parent
+    if isinstance(parent, exp.Cast):
+        return parent.to.is_type(*exp.DataType.INTEGER_TYPES)
+    if isinstance(parent, exp.Mul) and division.right in (parent.left, parent.right):
+        return True
+    if division.left.is_int and division.right.is_int:
+        return int(division.left.to_py()) % (int(division.right.to_py()) or 1) == 0
+    select = division.parent_select
+    takes_remainder = select and any(
+        remainder.left == division.left for remainder in select.find_all(exp.Mod)
+    )
+    in_date = division.find_ancestor(exp.Date, exp.Datetime, exp.TimeToStr, exp.UnixToTime)
+    return isinstance(parent, exp.Floor | exp.Group) or bool(takes_remainder or in_date)
+
+
+def _is_whole(node: exp.Expr, query: Examined, depth: int) -> bool:
+    """Whether the engine surely takes `node` for a whole number."""
+    node = traced(node, query.catalog)
+    if isinstance(node, exp.Count | exp.Predicate | exp.Null) or node.is_int:
+        return True
+    if column := query.column(node):
+        return _holds_whole_numbers(column, query.dialect)
+    operands = _deciding_operands(node, query)
+    return bool(operands and depth) and all(_is_whole(part, query, depth - 1) for part in operands)
+
+
+def _deciding_operands(node: exp.Expr, query: Examined) -> list[exp.Expr]:
+    """The operands that make `node` whole if they all are; none if it may have a fraction anyway."""
+    if isinstance(node, exp.Sum):
+        return [] if _sum_is_decimal(node, query) else [node.this]
+    if isinstance(node, _PASS_ON_FIRST):
+        return [node.this]
+    if isinstance(node, _KEEP_WHOLENESS):
+        return list(node.iter_expressions())
+    if isinstance(node, exp.Case):
+        branches = [*node.args["ifs"], node.args.get("default")]
+        return [branch for branch in branches if branch]
+    if isinstance(node, exp.If):
+        return [node.args[name] for name in ("true", "false") if node.args.get(name)]
+    if isinstance(node, exp.Subquery | exp.Select):
+        return node.selects[:1]
+    return []
+
+
+def _sum_is_decimal(total: exp.Sum, query: Examined) -> bool:
+    if not engine(query.dialect).widens_sums:
+        return False
+    for node in total.this.find_all(exp.Column, exp.AggFunc):
+        column = query.column(node)
+        if not column or re.search("big|int8", column.type, re.IGNORECASE):
+            return True
+    return False
+
+
+def _holds_whole_numbers(column: Column, dialect: str) -> bool:
+    cells = [cell for cell in column.pool if cell is not None]
+    if dialect == "sqlite" and cells:  # there a cell has a type, and a column has none
+        return all(isinstance(cell, int) for cell in cells)
+    return bool(_WHOLE_TYPE.match(column.type)) and column.profile.kind != Kind.NUMBER

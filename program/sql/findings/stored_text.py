@@ -1,0 +1,155 @@
+"""Numbers and dates that are stored in another form, and used as if they were not."""
+
+import re
+from collections.abc import Iterator
+from datetime import date, datetime, time
+
+from sqlglot import exp
+
+from sorgu.message import Message
+from sorgu.retrievers.catalog import Column, Kind
+from sorgu.sql.findings.query import RANGE_TESTS, Examined, compared_with
+from sorgu.sql.lineage import by_position
+from sorgu.sql.stored_forms import (
+    TICKS_PER_SECOND,
+    as_date,
+    as_number,
+    number_replacements,
+    sorts_by_date,
+)
+
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_ARITHMETIC = (exp.Sum, exp.Avg, exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Round, exp.Abs)
+_DATE_FUNCTIONS = (exp.Date, exp.TsOrDsToTimestamp, exp.TsOrDsToDate, exp.Year, exp.Month)
+_TODAY = (exp.CurrentDate, exp.CurrentTimestamp)
+
+
+def text_as_number(query: Examined) -> Iterator[Message]:
+    for node, column in query.stored_columns():
+        if column.profile.kind != Kind.NUMBER_AS_TEXT:
+            continue
+        parent = _user(node)
+        is_cast = isinstance(parent, exp.Cast) and parent.to.is_type(*exp.DataType.NUMERIC_TYPES)
+        is_computed = is_cast or isinstance(parent, _ARITHMETIC)
+        misread = is_computed and bool(number_replacements(column))
+        if misread or (_is_ordered(node) and _misordered(node, column, query.dialect)):
+            right = as_number(query.text(node), column, query.dialect)
+            form = column.profile.format or "1234.5"
+            yield Message(
+                f"{column.name} holds numbers as text, written like '{form}', so it is not summed, "
+                f"sorted or compared by its value. {right} reads it as a number.",
+                f"{column.name} sütununda sayılar metin olarak ({form} biçiminde) tutuluyor; "
+                "toplama, sıralama ve karşılaştırma yanlış sonuç verebilir.",
+                "text_as_number",
+            )
+
+
+def text_as_date(query: Examined) -> Iterator[Message]:
+    for node, column in query.stored_columns():
+        kind = column.profile.kind
+        if kind != Kind.DATE_AS_TEXT and kind not in TICKS_PER_SECOND:
+            continue
+        misordered = kind == Kind.DATE_AS_TEXT and _is_ordered(node) and not sorts_by_date(column)
+        if misordered or _taken_for_iso(node, query.dialect):
+            form = column.profile.format or kind.value
+            right = as_date(query.text(node), column, query.dialect)
+            yield Message(
+                f"{column.name} holds dates in the form {form}, so it is not sorted, compared or "
+                f"read as a date. {right} reads it as one.",
+                f"{column.name} sütununda tarihler özel bir biçimde tutuluyor; sorgu bunları "
+                "tarih olarak okumadığı için sıralama ve karşılaştırma yanlış sonuç verebilir.",
+                "text_as_date",
+            )
+
+
+def lost_last_day(query: Examined) -> Iterator[Message]:
+    for node, column in query.stored_columns():
+        day = _last_day(node)
+        if day and _has_times(column) and not _ends_before(column, day):
+            yield Message(
+                f"{column.name} has a time of day, so comparing it with '{day}' leaves out that "
+                "day's rows after midnight. A bound of < the next day keeps them.",
+                f"{column.name} sütununda saat de bulunduğu için {day:%d.%m.%Y} gününün "
+                "kayıtları sonuca girmiyor.",
+                "lost_last_day",
+            )
+
+
+def _user(node: exp.Expr) -> exp.Expr | None:
+    """The operation that takes the cells of `node`, past any that hand them on as they are."""
+    parent = node.parent
+    while isinstance(parent, exp.Paren | exp.Coalesce | exp.Nullif | exp.Trim | exp.If | exp.Case):
+        parent = parent.parent
+    return parent
+
+
+def _is_ordered(node: exp.Column) -> bool:
+    if isinstance(node.parent, (exp.Ordered, exp.Min, exp.Max, *RANGE_TESTS)):
+        return True
+    select = node.parent_select
+    order = select.args.get("order") if select else None
+    return bool(select and order) and any(
+        by_position(key.this, select) is node for key in order.expressions
+    )
+
+
+def _misordered(node: exp.Column, column: Column, dialect: str) -> bool:
+    """Texts of one length, such as years, sort as their numbers do."""
+    numbers = [side for side in compared_with(node) if side.is_number]
+    if number_replacements(column):
+        return True
+    if numbers and dialect != "sqlite":  # other engines convert the text, or refuse
+        return False
+    texts = [str(cell) for cell in column.pool if cell not in (None, "")]
+    texts += [side.name for side in compared_with(node) if isinstance(side, exp.Literal)]
+    shapes = {len(text.partition(".")[0]) for text in texts}
+    return len(shapes) > 1 or any(text.startswith("-") for text in texts)
+
+
+def _taken_for_iso(node: exp.Column, dialect: str) -> bool:
+    parent = node.parent
+    if parent and (isinstance(parent, _DATE_FUNCTIONS) or parent.name.lower() == "julianday"):
+        call = parent.parent if isinstance(parent, exp.TsOrDsToTimestamp) else parent
+        return dialect == "sqlite" and bool(call) and "unixepoch" not in str(call).lower()
+    return any(
+        isinstance(side, (*_TODAY, exp.Date)) or (side.is_string and _ISO_DAY.match(side.name))
+        for side in compared_with(node)
+    )
+
+
+def _last_day(node: exp.Column) -> date | None:
+    """The day that a test means to include, although only its first instant passes."""
+    test = node.parent
+    if isinstance(test, exp.Between) and node is test.this:
+        first, last = _day(test.args["low"]), _day(test.args["high"])
+        # From one month's first day to another's, the last day is hardly meant.
+        is_half_open = first and last and first < last and first.day == last.day == 1
+        return None if is_half_open else last
+    if isinstance(test, exp.LTE | exp.EQ) and node is test.left:
+        return _day(test.right)
+    if isinstance(test, exp.GTE | exp.EQ) and node is test.right:
+        return _day(test.left)
+    return None
+
+
+def _day(node: exp.Expr) -> date | None:
+    if isinstance(node, exp.Cast | exp.Date) and len(list(node.find_all(exp.Literal))) == 1:
+        node = node.this
+    try:
+        return date.fromisoformat(node.name) if _ISO_DAY.fullmatch(node.name) else None
+    except ValueError:
+        return None
+
+
+def _has_times(column: Column) -> bool:
+    """As text, even '2026-03-31 00:00:00' comes after '2026-03-31'."""
+    for cell in column.pool:
+        if isinstance(cell, datetime) and cell.time() != time():
+            return True
+        if isinstance(cell, str) and re.match(rf"{_ISO_DAY.pattern}[ T]\d", cell):
+            return True
+    return not column.pool and column.profile.kind == Kind.TIMESTAMP
+
+
+def _ends_before(column: Column, day: date) -> bool:
+    return bool(column.bounds and str(column.bounds[1]) < day.isoformat())
