@@ -66,7 +66,7 @@ def _drops_fraction_on_purpose(division: exp.Div) -> bool:
     takes_remainder = select and any(
         remainder.left == division.left for remainder in select.find_all(exp.Mod)
     )
-    in_date = division.find_ancestor(exp.Date, exp.Datetime, exp.TimeToStr, exp.UnixToTime)
+    in_date = division.find_ancestor(exp.Date, exp.TimeToStr, exp.UnixToTime, exp.Anonymous)
     return isinstance(parent, exp.Floor | exp.Group) or bool(takes_remainder or in_date)
 
 
@@ -82,7 +82,7 @@ def _is_whole(node: exp.Expr, query: Examined, depth: int) -> bool:
 
 
 def _deciding_operands(node: exp.Expr, query: Examined) -> list[exp.Expr]:
-    """The operands that make `node` whole if they all are; none if it may have a fraction anyway."""
+    """The operands that make `node` whole if they all are; none if nothing does."""
     if isinstance(node, exp.Sum):
         return [] if _sum_is_decimal(node, query) else [node.this]
     if isinstance(node, _PASS_ON_FIRST):

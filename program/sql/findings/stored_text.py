@@ -21,6 +21,7 @@ from sorgu.sql.stored_forms import (
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _ARITHMETIC = (exp.Sum, exp.Avg, exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Round, exp.Abs)
 _DATE_FUNCTIONS = (exp.Date, exp.TsOrDsToTimestamp, exp.TsOrDsToDate, exp.Year, exp.Month)
+_SQLITE_DATE_FUNCTIONS = ("date", "datetime", "julianday", "strftime")
 _TODAY = (exp.CurrentDate, exp.CurrentTimestamp)
 
 
@@ -108,11 +109,14 @@ def _misordered(node: exp.Column, column: Column, dialect: str) -> bool:
 
 def _taken_for_iso(node: exp.Column, dialect: str) -> bool:
     parent = node.parent
-    if parent and (isinstance(parent, _DATE_FUNCTIONS) or parent.name.lower() == "julianday"):
+    is_named = isinstance(parent, exp.Anonymous) and parent.name.lower() in _SQLITE_DATE_FUNCTIONS
+    if parent and (is_named or isinstance(parent, _DATE_FUNCTIONS)):
         call = parent.parent if isinstance(parent, exp.TsOrDsToTimestamp) else parent
         return dialect == "sqlite" and bool(call) and "unixepoch" not in str(call).lower()
     return any(
-        isinstance(side, (*_TODAY, exp.Date)) or (side.is_string and _ISO_DAY.match(side.name))
+        isinstance(side, (*_TODAY, exp.Date))
+        or (isinstance(side, exp.Anonymous) and side.name.lower() in ("date", "datetime"))
+        or (side.is_string and _ISO_DAY.match(side.name))
         for side in compared_with(node)
     )
 

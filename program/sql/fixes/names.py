@@ -74,11 +74,10 @@ def _qualifier_edits(tree: exp.Query, catalog: Catalog, dialect: str) -> Iterato
         if len(meant) != 1:
             continue
         name = meant[0].args["alias"].this if meant[0].alias else meant[0].this
-        if isinstance(name, exp.Identifier) and name.name != column.table:
+        if not isinstance(name, exp.Identifier):
+            continue
+        if _as_read(name, dialect) != _as_read(column.args["table"], dialect):
             yield from _rename(column.parts[:-1], name.sql(dialect), dialect)
-        elif isinstance(name, exp.Identifier) and name.quoted:
-            if not _reads_as(column.args["table"], name.name, dialect):
-                yield from _rename(column.parts[:-1], name.sql(dialect), dialect)
 
 
 def _column_edits(tree: exp.Query, catalog: Catalog, dialect: str) -> Iterator[Edit]:

@@ -53,9 +53,10 @@ def _replace_now(tree: exp.Query) -> None:
 
 def _check_meaning(tree: exp.Query, sql: str, source: str, target: str) -> None:
     """Refuse what would run after translation, but mean something else."""
-    for call in tree.find_all(exp.Date, exp.Datetime):
-        has_modifiers = len(list(call.iter_expressions())) > 1
-        if target != "sqlite" and has_modifiers and source != target:
+    for call in tree.find_all(exp.Date, exp.Datetime, exp.Anonymous):
+        name = call.name.lower() if isinstance(call, exp.Anonymous) else call.key
+        has_modifiers = name in ("date", "datetime") and len(list(call.iter_expressions())) > 1
+        if target != "sqlite" and source == "sqlite" and has_modifiers:
             raise UntranslatableError(call.sql(source), sql)
     for addition in tree.find_all(exp.Add):
         if source == "tsql" != target and (addition.left.is_string or addition.right.is_string):

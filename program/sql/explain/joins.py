@@ -1,0 +1,77 @@
+"""Which joins go without saying, and whose rows a query is about."""
+
+from sqlglot import exp
+
+from sorgu.retrievers.catalog import Catalog, Column, Table
+from sorgu.sql.lineage import origin, row_tests, sources, traced
+
+Stored = tuple[Table, Column]
+
+
+def stored_place(node: exp.Expr, catalog: Catalog) -> Stored | None:
+    found = origin(traced(node, catalog), catalog)
+    return (found.table, found.column) if found and found.table and found.column else None
+
+
+def identified(node: exp.Expr, catalog: Catalog) -> Table | None:
+    """The table whose rows a column tells apart: its own if it is the key, or the one it cites."""
+    place = stored_place(node, catalog)
+    if not place:
+        return None
+    table, column = place
+    if [other for other in table.columns if other.primary] == [column]:
+        return table
+    for key in table.keys:
+        if key.columns == (column.name,) and _is_only_key(table, key.target):
+            return catalog.table(key.target)
+    return None
+
+
+def follows_key(first: exp.Expr, second: exp.Expr, catalog: Catalog) -> bool:
+    """Whether equating two columns relates their tables in the one way that a reader expects."""
+    one, other = stored_place(first, catalog), stored_place(second, catalog)
+    if not one or not other:
+        return False
+    if _cites(one, other) or _cites(other, one):
+        return True
+    thing = identified(first, catalog)
+    is_same_thing = thing is not None and thing is identified(second, catalog)
+    through_subquery = traced(first, catalog) is not first or traced(second, catalog) is not second
+    return is_same_thing and (through_subquery or one[0] is not other[0])
+
+
+def is_key_join(test: exp.Expr, catalog: Catalog) -> bool:
+    return isinstance(test, exp.EQ) and follows_key(test.left, test.right, catalog)
+
+
+def main_sources(select: exp.Select, catalog: Catalog) -> list[exp.Expr]:
+    """The sources that are not merely looked up: of orders and their customers, the orders."""
+    looked_up = []
+    for test in row_tests(select):
+        if not isinstance(test, exp.EQ):
+            continue
+        for citing, cited in ((test.left, test.right), (test.right, test.left)):
+            start, end = origin(citing, catalog), origin(cited, catalog)
+            if not start or not start.source or start.source.parent_select is not select:
+                continue
+            if end and end.table and end.column and start.table and start.column:
+                is_lookup = _has_key((start.table, start.column), (end.table, end.column))
+                if is_lookup:
+                    looked_up.append(end.source)
+    main = [source for source in sources(select) if not any(source is s for s in looked_up)]
+    return main or sources(select)[:1]
+
+
+def _cites(citing: Stored, cited: Stored) -> bool:
+    """A flight's origin and destination both cite airports, so such a join must be said."""
+    is_unambiguous = citing[0] is not cited[0] and _is_only_key(citing[0], cited[0].name)
+    return is_unambiguous and _has_key(citing, cited)
+
+
+def _has_key(citing: Stored, cited: Stored) -> bool:
+    pair = citing[1].name, cited[1].name
+    return any(key.target == cited[0].name and pair in key.pairs for key in citing[0].keys)
+
+
+def _is_only_key(table: Table, target: str) -> bool:
+    return target != table.name and sum(key.target == target for key in table.keys) == 1

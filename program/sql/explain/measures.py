@@ -1,0 +1,196 @@
+"""Words for counts, sums and other aggregates, and for the order of rows."""
+
+from sqlglot import exp
+
+from sorgu.retrievers.catalog import Kind
+from sorgu.sql.explain.idioms import date_part
+from sorgu.sql.explain.joins import identified, main_sources
+from sorgu.sql.explain.names import table_name
+from sorgu.sql.explain.values import operand, source_name
+from sorgu.sql.explain.wording import Wording
+from sorgu.sql.lineage import by_position, source_table, stored_column, traced
+from sorgu.sql.stored_forms import DATE_KINDS
+
+_AGGREGATES = {
+    exp.Sum: ("the sum of {}", "toplam {}"),
+    exp.Avg: ("the average {}", "ortalama {}"),
+    exp.Max: ("the highest {}", "en yüksek {}"),
+    exp.Min: ("the lowest {}", "en düşük {}"),
+    exp.Median: ("the median {}", "ortanca {}"),
+    exp.Stddev: ("the standard deviation of {}", "standart sapma ({})"),
+    exp.Variance: ("the variance of {}", "varyans ({})"),
+}
+_OF_DATES = {exp.Max: ("the latest {}", "en son {}"), exp.Min: ("the earliest {}", "en eski {}")}
+_OF_NEIGHBOURS = {
+    exp.Lag: ("the previous row's {}", "önceki satırdaki {}"),
+    exp.Lead: ("the next row's {}", "sonraki satırdaki {}"),
+    exp.FirstValue: ("the first row's {}", "ilk satırdaki {}"),
+}
+_RANKS = (exp.RowNumber, exp.Rank, exp.DenseRank)
+# For each kind of value: ascending, then descending; in English, then in Turkish.
+_DIRECTIONS = {
+    "date": (("oldest first", "eskiden yeniye"), ("newest first", "yeniden eskiye")),
+    "text": (("A to Z", "A'dan Z'ye"), ("Z to A", "Z'den A'ya")),
+    "number": (("lowest first", "küçükten büyüğe"), ("highest first", "büyükten küçüğe")),
+}
+
+
+def word_measure(node: exp.Expr, words: Wording) -> str:
+    if isinstance(node, exp.Window):
+        return _window(node, words)
+    if isinstance(node, exp.Filter):
+        return _only_where(words.value(node.this), node.expression, words)
+    if isinstance(node, exp.GroupConcat):
+        listed = node.this.this if isinstance(node.this, exp.Order) else node.this
+        return words.say("the list of {}", "{} listesi").format(_argument(listed, words))
+    if node.expressions or not isinstance(node, (exp.Count, *_AGGREGATES)):
+        return words.unworded(node)
+    test, value = _conditional(node, words)
+    if not test:
+        return _aggregate(node, value, words)
+    if value and not _is_one(value):
+        return _only_where(_aggregate(node, value, words), test, words)
+    if isinstance(node, exp.Avg):
+        return _only_where(words.say("the share of rows", "kayıtların oranı"), test, words)
+    return _only_where(_row_count(node, words), test, words)
+
+
+def word_order(order: exp.Order, query: exp.Query | None, words: Wording) -> str:
+    keys = []
+    for key in order.expressions:
+        node = by_position(key.this, query) if query else key.this
+        direction = _DIRECTIONS[kind_of(node, words)][bool(key.args.get("desc"))]
+        keys.append(f"{words.value(node)}, {words.say(*direction)}")
+    return words.say("; then ", "; sonra ").join(keys)
+
+
+def kind_of(node: exp.Expr, words: Wording) -> str:
+    """Whether a value is a "date", a "text" or a "number"."""
+    node = words.plain(traced(node, words.catalog))
+    if isinstance(node, exp.Max | exp.Min):
+        return kind_of(node.this, words)
+    if date_part(node, words.catalog, words.dialect):
+        return "date"
+    column = stored_column(node, words.catalog)
+    if column and (column.profile.kind in DATE_KINDS or column.type.lower().startswith("date")):
+        return "date"
+    return "text" if column and column.profile.kind == Kind.TEXT else "number"
+
+
+def _conditional(call: exp.Expr, words: Wording) -> tuple[exp.Expr | None, exp.Expr | None]:
+    """The test and the value in `SUM(CASE WHEN test THEN value END)`, or in `SUM(test)`."""
+    argument = words.plain(call.this) if call.this else None
+    if isinstance(argument, exp.Predicate | exp.Connector) and isinstance(call, exp.Sum | exp.Avg):
+        return argument, None
+    if isinstance(argument, exp.Case) and len(argument.args["ifs"]) == 1 and not argument.this:
+        branch, otherwise = argument.args["ifs"][0], argument.args.get("default")
+    elif isinstance(argument, exp.If):
+        branch, otherwise = argument, argument.args.get("false")
+    else:
+        return None, argument
+    value = branch.args["true"]
+    is_null = otherwise is None or isinstance(otherwise, exp.Null)
+    is_zero = not is_null and otherwise.is_number and otherwise.to_py() == 0
+    if _is_one(value):
+        # An average of ones and NULLs is no share, and a count of ones and zeros counts all.
+        fits = {exp.Sum: is_null or is_zero, exp.Count: is_null, exp.Avg: is_zero}.get(type(call))
+    else:
+        fits = is_null or (is_zero and isinstance(call, exp.Sum))
+    return (branch.this, value) if fits else (None, argument)
+
+
+def _is_one(node: exp.Expr) -> bool:
+    return node.is_number and node.to_py() == 1
+
+
+def _only_where(measure: str, test: exp.Expr, words: Wording) -> str:
+    return f"{measure} ({words.say('where', 'koşul:')} {words.condition(test)})"
+
+
+def _aggregate(call: exp.Expr, argument: exp.Expr | None, words: Wording) -> str:
+    if argument is None or (isinstance(call, exp.Count) and _is_constant(argument)):
+        return _row_count(call, words)
+    if isinstance(call, exp.Count):
+        return _count(argument, words)
+    forms = _AGGREGATES[type(call)]
+    if kind_of(argument, words) == "date":
+        forms = _OF_DATES.get(type(call), forms)
+    column = stored_column(words.plain(argument), words.catalog)
+    unit = f" ({column.unit})" if column and column.unit else ""
+    return words.say(*forms).format(_argument(argument, words)) + unit
+
+
+def _is_constant(node: exp.Expr) -> bool:
+    return isinstance(node, exp.Star | exp.Literal)
+
+
+def _argument(node: exp.Expr, words: Wording) -> str:
+    if isinstance(node, exp.Distinct):
+        values = words.listed([operand(part, words) for part in node.expressions])
+        return f"{values} ({words.say('each value once', 'her değer bir kez')})"
+    return operand(node, words)
+
+
+def _count(argument: exp.Expr, words: Wording) -> str:
+    is_distinct = isinstance(argument, exp.Distinct)
+    counted = argument.expressions if is_distinct else [argument]
+    table = identified(counted[0], words.catalog) if len(counted) == 1 else None
+    column = stored_column(counted[0], words.catalog)
+    if table and (is_distinct or (column and column.primary)):
+        name = table_name(table, words.turkish)
+        english = f"{name} records"
+    else:
+        name = words.listed([operand(part, words) for part in counted])
+        english = f"{name} values"
+        if not is_distinct:
+            return words.say(f"the number of {english}", f"{name} bilgisi olan kayıt sayısı")
+    if is_distinct:
+        return words.say(f"the number of different {english}", f"farklı {name} sayısı")
+    return words.say(f"the number of {english}", f"{name} sayısı")
+
+
+def _row_count(call: exp.Expr, words: Wording) -> str:
+    select = call.parent_select
+    main = main_sources(select, words.catalog) if select else []
+    if len(main) != 1 or not source_table(main[0], words.catalog):
+        return words.say("the number of rows", "satır sayısı")
+    name = source_name(main[0], words)
+    return words.say(f"the number of {name} records", f"{name} sayısı")
+
+
+def _window(window: exp.Window, words: Wording) -> str:
+    call, order = window.this, window.args.get("order")
+    if window.alias or (isinstance(call, exp.Lag | exp.Lead) and call.args.get("offset")):
+        return words.unworded(window)
+    notes = []
+    if isinstance(call, _RANKS):
+        text = words.say("the rank", "sıra numarası")
+    elif isinstance(call, exp.Ntile):
+        text = words.say(f"the band, of {call.name} equal ones", f"dilim ({call.name} eşit dilim)")
+    elif type(call) in _OF_NEIGHBOURS:
+        text = words.say(*_OF_NEIGHBOURS[type(call)]).format(operand(call.this, words))
+    else:
+        is_total_of_totals = isinstance(call, exp.Sum) and isinstance(call.this, exp.Sum | exp.Count)
+        text = words.value(call.this if is_total_of_totals else call)
+        notes.append(_frame(window, words))
+    if keys := [words.value(key) for key in window.args.get("partition_by") or ()]:
+        notes.append(words.say("within each {}", "her {} için ayrı").format(words.listed(keys)))
+    if order:
+        notes.append(words.say("by ", "sıralama: ") + word_order(order, None, words))
+    return f"{text} ({'; '.join(notes)})" if notes else text
+
+
+def _frame(window: exp.Window, words: Wording) -> str:
+    """Which rows an aggregate over a window takes."""
+    frame = window.args.get("spec")
+    if not frame and not window.args.get("order"):
+        return words.say("over all rows", "tüm satırlar üzerinden")
+    start = frame.text("start") or frame.args["start"] if frame else "UNBOUNDED"
+    if frame and (frame.args.get("end") not in (None, "CURRENT ROW") or frame.args["kind"].upper() != "ROWS"):
+        return words.unworded(frame)
+    if str(start).isdigit():
+        rows = int(start) + 1
+        return words.say(f"over the last {rows} rows", f"son {rows} satır üzerinden")
+    if start == "UNBOUNDED":
+        return words.say("running", "birikimli")
+    return words.unworded(frame or window)

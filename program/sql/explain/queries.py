@@ -1,0 +1,245 @@
+"""Sentences for a whole SELECT: what it gives, from which rows, and in what order."""
+
+from sqlglot import exp
+
+from sorgu.sql.explain.joins import identified, is_key_join, main_sources
+from sorgu.sql.explain.measures import word_order
+from sorgu.sql.explain.names import alias_name, table_name
+from sorgu.sql.explain.values import is_named_later, source_name
+from sorgu.sql.explain.wording import Wording
+from sorgu.sql.lineage import (
+    conjuncts,
+    group_keys,
+    origin,
+    row_tests,
+    source_table,
+    sources,
+    stored_column,
+)
+
+_WORDED_CLAUSES = frozenset(
+    "with_ expressions distinct from_ joins where group having qualify order limit offset".split()
+)
+_SET_OPERATIONS = {
+    exp.Union: ("The rows of {} are put together.", "Şunlar birleştirildi: {}."),
+    exp.Intersect: ("Only rows in both {} are kept.", "Şunların ortak satırları alındı: {}."),
+    exp.Except: (
+        "Of {}, the rows that only the first has are kept.",
+        "Şunlardan yalnızca ilkinde bulunan satırlar alındı: {}.",
+    ),
+}
+
+
+def word_query(query: exp.Expr, words: Wording) -> str:
+    if isinstance(query, exp.Select):
+        sentences = [_main_sentence(query, words), *_filters(query, words)]
+    elif isinstance(query, exp.SetOperation):
+        parts = words.listed([words.step(part) for part in _branches(query)])
+        sentences = [words.say(*_SET_OPERATIONS[type(query)]).format(parts)]
+    elif isinstance(query, exp.Subquery):
+        sentences = [word_query(query.this, words)]
+    else:
+        return words.unworded(query)
+    sentences += _order_and_limit(query, words)
+    return " ".join(_capitalised(sentence, words) for sentence in sentences)
+
+
+def is_simple(query: exp.Expr) -> bool:
+    """Whether a subquery fits in a phrase. Any other becomes a step of its own."""
+    if not isinstance(query, exp.Select) or any(j.side for j in query.args.get("joins", [])):
+        return False
+    clauses = {name for name, clause in query.args.items() if clause}
+    has_distinct_on = query.args.get("distinct") and query.args["distinct"].args.get("on")
+    return clauses <= {"expressions", "distinct", "from_", "joins", "where"} and not has_distinct_on
+
+
+def word_subquery(select: exp.Select, words: Wording) -> str:
+    notes = []
+    if sources(select):
+        related = words.say("the related ", "ilgili ") if _is_correlated(select, words) else ""
+        notes.append(related + words.say("{} records", "{} kayıtları").format(_rows(select, words)))
+    if tests := _row_conditions(select, words):
+        notes.append(words.say("where ", "koşul: ") + words.say(" and ", " ve ").join(tests))
+    outputs = words.listed([words.value(output) for output in select.selects])
+    return f"{outputs} ({'; '.join(notes)})" if notes else outputs
+
+
+def word_existence(select: exp.Select, exists: bool, words: Wording) -> str:
+    rows = _rows(select, words)
+    if isinstance(select.parent, exp.Exists) and not _is_correlated(select, words):
+        related = ""
+    else:
+        related = words.say("related ", "ilgili ")
+    if exists:
+        text = words.say(f"there is some {related}{rows} record", f"{related}{rows} kaydı var")
+    else:
+        text = words.say(f"there is no {related}{rows} record", f"{related}{rows} kaydı yok")
+    tests = words.say(" and ", " ve ").join(_row_conditions(select, words))
+    return f"{text} ({words.say('where', 'aranan:')} {tests})" if tests else text
+
+
+def _main_sentence(select: exp.Select, words: Wording) -> str:
+    keys = group_keys(select)
+    shown = [output for output in select.selects if not _is_key(output, keys, words)]
+    outputs = words.listed([_output(output, words) for output in shown or select.selects])
+    groups = words.listed(_group_names(keys, words))
+    computes = any(
+        call.parent_select is select for output in shown for call in output.find_all(exp.AggFunc)
+    )
+    once = words.say(", without repeats", " tekrarsız") if select.args.get("distinct") else ""
+    main = main_sources(select, words.catalog)
+    rows = _rows(select, words)
+    are_tables = all(source_table(source, words.catalog) for source in main)
+    if words.turkish:
+        start = f"{rows} kayıtlarından " if are_tables else f"{rows} üzerinden "
+        each = f"her {groups} için " if keys and shown else ""
+        verb = "hesaplandı" if computes else "listelendi"
+        once = " tekrarsız" if keys and not shown else once
+        return f"{start if main else ''}{each}{outputs}{once} {verb}."
+    start = f" from the {rows} records" if are_tables else f" from {rows}"
+    each = f", for each {groups}" if keys else ""
+    return f"{'Computes' if computes else 'Lists'} {outputs}{start if main else ''}{each}{once}."
+
+
+def _output(output: exp.Expr, words: Wording) -> str:
+    text = words.value(output)
+    is_step = output.find_ancestor(exp.CTE, exp.From, exp.Join) is not None
+    if is_step and output.alias and is_named_later(text):
+        return f"“{alias_name(output.alias, words.turkish)}” = {text}"
+    return text
+
+
+def _is_key(output: exp.Expr, keys: list[exp.Expr], words: Wording) -> bool:
+    """Whether "for each…" already names an output."""
+    return words.value(output) in _group_names(keys, words)
+
+
+def _group_names(keys: list[exp.Expr], words: Wording) -> list[str]:
+    """Grouping by a table's key is grouping by its rows, whatever other columns of it follow."""
+    things = {id(key): identified(key, words.catalog) for key in keys}
+    whole_rows = [
+        found.source
+        for key in keys
+        if things[id(key)] and (found := origin(key, words.catalog))
+        if found.column and found.column.primary
+    ]
+    names = []
+    for key in keys:
+        found = origin(key, words.catalog)
+        if thing := things[id(key)]:
+            names.append(table_name(thing, words.turkish))
+        elif not found or not any(found.source is source for source in whole_rows):
+            names.append(words.value(key))
+    return list(dict.fromkeys(names))
+
+
+def _rows(select: exp.Select, words: Wording) -> str:
+    return words.listed([source_name(part, words) for part in main_sources(select, words.catalog)])
+
+
+def _filters(select: exp.Select, words: Wording) -> list[str]:
+    sentences = []
+    if tests := _row_conditions(select, words):
+        label = words.say("Condition", "Koşul") if len(tests) == 1 else words.say("Conditions", "Koşullar")
+        sentences.append(f"{label}: {'; '.join(tests)}.")
+    for join in select.args.get("joins", []):
+        if join.side:
+            sentences += _outer_join(join, select, words)
+    later = [test for name in ("having", "qualify") for test in conjuncts(select.args.get(name))]
+    if later:
+        label = words.say("Only results where", "Sonuçlarda aranan koşul:")
+        sentences.append(f"{label} {'; '.join(words.conditions(later))}.")
+    return sentences + [f"{words.unworded(clause)}." for clause in _other_clauses(select)]
+
+
+def _row_conditions(select: exp.Select, words: Wording) -> list[str]:
+    """The tests of WHERE and of inner joins, other than keys."""
+    tests, phrases = [], []
+    for test in row_tests(select):
+        join = test.find_ancestor(exp.Join, exp.Select)
+        is_outer = isinstance(join, exp.Join) and join.side
+        if not is_outer and not is_key_join(test, words.catalog) and test != exp.true():
+            tests.append(test)
+    for join in select.args.get("joins", []):
+        table = source_table(join.this, words.catalog)
+        for shared in join.args.get("using") or ():
+            column = table.column(shared.name) if table else None
+            is_cited = table and any(shared.name in key.columns for key in table.keys)
+            if not is_cited and not (column and column.primary):
+                name = alias_name(shared.name, words.turkish)
+                phrases.append(words.say(f"{name} is the same in both", f"{name} ikisinde de aynı"))
+    return words.conditions(tests) + phrases
+
+
+def _outer_join(join: exp.Join, select: exp.Select, words: Wording) -> list[str]:
+    name = source_name(join.this, words)
+    tests = [t for t in conjuncts(join.args.get("on")) if not is_key_join(t, words.catalog)]
+    sentences = []
+    if tests:
+        label = words.say(f"Matched with {name} where", f"Eşleştirme koşulu ({name}):")
+        sentences.append(f"{label} {'; '.join(words.conditions(tests))}.")
+    seeks_absence = any(
+        isinstance(test, exp.Is) and stored_column(test.this, words.catalog)
+        for test in conjuncts(select.args.get("where"))
+    )
+    if join.side != "LEFT":
+        sentences.append(words.say("Unmatched rows are kept too.", "Eşleşmeyen kayıtlar da dahil."))
+    elif not seeks_absence and any(join.this is s for s in main_sources(select, words.catalog)):
+        sentences.append(
+            words.say(f"Rows with no match in {name} are kept.", f"Eşleşen {name} kaydı olmayanlar da dahil.")
+        )
+    return sentences
+
+
+def _other_clauses(select: exp.Select) -> list[exp.Expr]:
+    """What has no wording, but may change the result: sampling, pivots, DISTINCT ON."""
+    clauses = [part for part in select.iter_expressions() if part.arg_key not in _WORDED_CLAUSES]
+    for source in sources(select):
+        clauses += [part for part in source.iter_expressions() if part.arg_key in ("sample", "pivots")]
+    distinct, group = select.args.get("distinct"), select.args.get("group")
+    if distinct and distinct.args.get("on"):
+        clauses.append(distinct)
+    if group and any(value for name, value in group.args.items() if name != "expressions"):
+        clauses.append(group)
+    return clauses
+
+
+def _order_and_limit(query: exp.Query, words: Wording) -> list[str]:
+    sentences = []
+    if order := query.args.get("order"):
+        sentences.append(f"{words.say('Sorted by', 'Sıralama:')} {word_order(order, query, words)}.")
+    if offset := query.args.get("offset"):
+        count = words.value(offset.expression)
+        sentences.append(words.say(f"Rows skipped at the start: {count}.", f"İlk {count} satır atlandı."))
+    if limit := query.args.get("limit"):
+        count = words.value(limit.expression or limit.args.get("count") or exp.Literal.number(1))
+        options = limit.args.get("limit_options")
+        if options and options.args.get("percent"):
+            return [*sentences, f"{words.unworded(limit)}."]
+        ties = words.say(", with ties", " (eşitlerle birlikte)") if options and options.args.get("with_ties") else ""
+        if count == "1":
+            sentences.append(words.say(f"Only the first row is kept{ties}.", f"Yalnızca ilk satır alındı{ties}."))
+        else:
+            sentences.append(words.say(f"The first {count} rows are kept{ties}.", f"İlk {count} satır alındı{ties}."))
+    return sentences
+
+
+def _is_correlated(select: exp.Select, words: Wording) -> bool:
+    for column in select.find_all(exp.Column):
+        found = origin(column, words.catalog)
+        if column.parent_select is select and found and found.source:
+            if found.source.parent_select is not select:
+                return True
+    return False
+
+
+def _branches(query: exp.SetOperation) -> list[exp.Expr]:
+    """The queries of a chain of unions, or the two sides of anything else."""
+    if isinstance(query, exp.Union) and isinstance(query.left, exp.Union):
+        return [*_branches(query.left), query.right]
+    return [query.left, query.right]
+
+
+def _capitalised(sentence: str, words: Wording) -> str:
+    first = "İ" if words.turkish and sentence[0] == "i" else sentence[0].upper()
+    return first + sentence[1:]

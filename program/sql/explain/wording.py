@@ -1,0 +1,87 @@
+"""What every part of an explanation needs: the language, the names, and the steps so far."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import date
+
+import sqlglot
+from sqlglot import exp
+from sqlglot.errors import SqlglotError
+
+from sorgu.retrievers.catalog import Catalog
+from sorgu.retrievers.language.text import fold
+from sorgu.sql.explain.idioms import plain
+from sorgu.sql.explain.joins import stored_place
+from sorgu.sql.lineage import conjuncts
+
+
+class Wording(ABC):
+    """Values, conditions and queries contain each other, so each reaches the others through this."""
+
+    def __init__(
+        self, catalog: Catalog, dialect: str, language: str, terms: Mapping[str, str], today: date
+    ) -> None:
+        self.catalog, self.dialect, self.today = catalog, dialect, today
+        self.turkish = language == "tr"
+        self.terms: dict[str, frozenset[str]] = {}
+        for name, sql in terms.items():
+            with suppress(SqlglotError):
+                parts = conjuncts(sqlglot.parse_one(sql, dialect))
+                self.terms[name] = frozenset(map(self.fingerprint, parts))
+
+    @abstractmethod
+    def value(self, node: exp.Expr) -> str: ...
+
+    @abstractmethod
+    def conditions(self, tests: Sequence[exp.Expr]) -> list[str]:
+        """A phrase for each of tests that all hold; two bounds of a date become one period."""
+
+    @abstractmethod
+    def subquery(self, query: exp.Expr) -> str:
+        """What a query within another gives."""
+
+    @abstractmethod
+    def existence(self, query: exp.Expr, exists: bool) -> str: ...
+
+    @abstractmethod
+    def step(self, query: exp.Expr) -> str:
+        """Explain a query as a step of its own, and give the words that refer to its result."""
+
+    def say(self, english: str, turkish: str) -> str:
+        return turkish if self.turkish else english
+
+    def listed(self, phrases: Sequence[str]) -> str:
+        if len(phrases) < 2:
+            return "".join(phrases)
+        return ", ".join(phrases[:-1]) + self.say(" and ", " ve ") + phrases[-1]
+
+    def condition(self, test: exp.Expr) -> str:
+        return self.say(" and ", " ve ").join(self.conditions(conjuncts(test)))
+
+    def plain(self, node: exp.Expr) -> exp.Expr:
+        return plain(node, self.catalog, self.dialect)
+
+    def unworded(self, node: exp.Expr) -> str:
+        label = self.say("not put in words", "söze dökülemeyen kısım")
+        return f"[{label}: {node.sql(self.dialect, comments=False).strip()}]"
+
+    def term_for(self, node: exp.Expr) -> str:
+        """The glossary's name for an expression, if it has one."""
+        if not self.terms:
+            return ""
+        wanted = frozenset([self.fingerprint(node)])
+        return next((name for name, parts in self.terms.items() if parts == wanted), "")
+
+    def fingerprint(self, node: exp.Expr) -> str:
+        """The same text for two expressions that differ only in aliases, brackets and quoting."""
+        node = node.unnest() if isinstance(node, exp.Paren) else node
+        if isinstance(node, exp.Column):
+            place = stored_place(node, self.catalog)
+            table = place[0].local if place else node.table
+            return fold(f"{table}.{node.name}")
+        parts = [self.fingerprint(part) for part in node.iter_expressions()]
+        if isinstance(node, exp.Mul | exp.Add | exp.EQ):
+            parts.sort()
+        flags = [value for value in node.args.values() if value and isinstance(value, str | bool)]
+        return f"{node.key}{flags}{parts}"
