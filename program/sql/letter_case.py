@@ -33,6 +33,11 @@ class _Match:
     in_capitals: bool
 
 
+def small_letters(text: str) -> str:
+    """Lower case, with i, İ, ı and I as one."""
+    return ascii_lower(text.translate(_SMALL))
+
+
 def letter_case_edits(tree: exp.Expr, sql: str, catalog: Catalog, dialect: str) -> Iterator[Edit]:
     for test in tree.find_all(*_MATCHES):
         match = _caseless_match(test, dialect)
@@ -117,10 +122,10 @@ def _is_fully_known(column: Column) -> bool:
 
 
 def _differs(text: str, cells: list[str], is_pattern: bool) -> bool:
-    as_written, as_turkish = ascii_lower(text), ascii_lower(text.translate(_SMALL))
+    as_written, as_turkish = ascii_lower(text), small_letters(text)
     for cell in cells:
         before = _matches(as_written, ascii_lower(cell), is_pattern)
-        if before != _matches(as_turkish, ascii_lower(cell.translate(_SMALL)), is_pattern):
+        if before != _matches(as_turkish, small_letters(cell), is_pattern):
             return True
     return False
 

@@ -1,7 +1,7 @@
 """The parser's half of the guard: one read-only statement, of bounded size."""
 
 import re
-from itertools import accumulate
+from itertools import pairwise
 from typing import Any
 
 from sqlglot import Dialect, exp
@@ -29,10 +29,39 @@ def parse_query(sql: str, dialect: str) -> exp.Query:
     """Return the syntax tree of `sql` if it is exactly one query that only reads."""
     if len(sql) > MAX_LENGTH:
         raise LimitError(f"The query is longer than {MAX_LENGTH:,} characters.", sql)
+    tokens, statements = _parse(sql, dialect)
+    if any(tree.find(exp.DML, exp.DDL, exp.Into, exp.Lock, exp.Command) for tree in statements):
+        raise RefusedError(_WRITE, sql)
+    tree = statements[0] if len(statements) == 1 else None
+    if isinstance(tree, exp.Pivot):  # DuckDB's PIVOT is a statement too
+        tree = exp.Select(expressions=[exp.Star()], from_=exp.From(this=exp.Subquery(this=tree)))
+    if not isinstance(tree, exp.Query):
+        raise QueryError("Exactly one SELECT statement is expected.", sql)
+    if dialect == "sqlite":  # a server's functions are checked against a list, wherever they stand
+        _check_table_functions(tree, sql)
+    _keep_joins_bare(tree, tokens)
+    return tree
+
+
+def lacks_condition(join: exp.Join) -> bool:
+    """Whether a JOIN was written with no ON. A comma, CROSS JOIN and ON TRUE are meant."""
+    has_condition = join.args.get("on") or join.args.get("using") or join.method
+    return not has_condition and (join.kind == "INNER" or bool(join.side))
+
+
+def write_query(tree: exp.Expr, dialect: str, **options: Any) -> str:
+    try:
+        return tree.sql(dialect, **options)
+    except (SqlglotError, *_TRIPPED):
+        raise QueryError(_MALFORMED, "") from None
+
+
+def _parse(sql: str, dialect: str) -> tuple[list[Token], list[exp.Expr]]:
     reader = Dialect.get_or_raise(dialect)
     try:
         tokens = reader.tokenize(sql)
-        _check_tokens(tokens, sql)
+        _refuse_writes(tokens, sql)
+        _check_size(tokens, sql)
         trees = reader.parser().parse(tokens, sql)
     except ParseError as error:
         near = error.errors[0]["highlight"] if error.errors else ""
@@ -43,41 +72,55 @@ def parse_query(sql: str, dialect: str) -> exp.Query:
         raise LimitError("The query is nested too deeply.", sql) from None
     except _TRIPPED:
         raise QueryError(_MALFORMED, sql) from None
-    statements = [tree for tree in trees if tree and not isinstance(tree, exp.Semicolon)]
-    if any(tree.find(exp.DML, exp.DDL, exp.Into, exp.Lock, exp.Command) for tree in statements):
-        raise RefusedError(_WRITE, sql)
-    if len(statements) != 1 or not isinstance(statements[0], exp.Query):
-        raise QueryError("Exactly one SELECT statement is expected.", sql)
-    # A server's functions are checked against a list, wherever they stand.
-    for table in statements[0].find_all(exp.Table) if dialect == "sqlite" else ():
+    return tokens, [tree for tree in trees if tree and not isinstance(tree, exp.Semicolon)]
+
+
+def _refuse_writes(tokens: list[Token], sql: str) -> None:
+    opens_statement = True
+    for token in tokens:
+        opens_write = opens_statement and re.split(r"\s", token.text.upper())[0] in WRITE_WORDS
+        if opens_write or token.token_type == TokenType.INTO:
+            raise RefusedError(_WRITE, sql)
+        opens_statement = token.token_type == TokenType.SEMICOLON
+
+
+def _check_size(tokens: list[Token], sql: str) -> None:
+    depth = bare_joins = 0
+    for token in tokens:
+        if token.token_type == TokenType.L_PAREN:
+            depth += 1
+        elif token.token_type == TokenType.R_PAREN:
+            depth -= 1
+        elif token.token_type == TokenType.JOIN:
+            bare_joins += 1
+        elif token.token_type in (TokenType.ON, TokenType.USING):
+            bare_joins = max(0, bare_joins - 1)
+        if depth > MAX_DEPTH:
+            raise LimitError(f"The query is nested more than {MAX_DEPTH} levels deep.", sql)
+        if bare_joins > MAX_BARE_JOINS:
+            raise LimitError(f"The query has over {MAX_BARE_JOINS} joins with no condition.", sql)
+
+
+def _check_table_functions(tree: exp.Query, sql: str) -> None:
+    for table in tree.find_all(exp.Table):
         if isinstance(table.this, exp.Func) and table.this.name.lower() not in _TABLE_FUNCTIONS:
             raise RefusedError("Only tables and views may be read, not files or functions.", sql)
-    if dialect != "sqlite" and all(token.token_type != TokenType.CROSS for token in tokens):
-        # sqlglot reads a JOIN that lacks its ON as a CROSS JOIN, which would look intended.
-        for join in (join for join in statements[0].find_all(exp.Join) if join.kind == "CROSS"):
-            join.set("kind", None)
-            join.set("on", exp.true())
-    return statements[0]
 
 
-def write_query(tree: exp.Expr, dialect: str, **options: Any) -> str:
-    try:
-        return tree.sql(dialect, **options)
-    except (SqlglotError, *_TRIPPED):
-        raise QueryError(_MALFORMED, "") from None
-
-
-def _check_tokens(tokens: list[Token], sql: str) -> None:
-    kinds = [token.token_type for token in tokens]
-    for before, token in zip([TokenType.SEMICOLON, *kinds], tokens, strict=False):
-        opens = before == TokenType.SEMICOLON and re.split(r"\s", token.text.upper())[0]
-        if opens in WRITE_WORDS or token.token_type == TokenType.INTO:
-            raise RefusedError(_WRITE, sql)
-    steps = {TokenType.L_PAREN: 1, TokenType.R_PAREN: -1}
-    if max(accumulate(steps.get(kind, 0) for kind in kinds), default=0) > MAX_DEPTH:
-        raise LimitError(f"The query is nested more than {MAX_DEPTH} levels deep.", sql)
-    bare = 0
-    for kind in kinds:
-        bare = max(0, bare + (kind == TokenType.JOIN) - (kind in (TokenType.ON, TokenType.USING)))
-        if bare > MAX_BARE_JOINS:
-            raise LimitError(f"The query has over {MAX_BARE_JOINS} joins with no condition.", sql)
+def _keep_joins_bare(tree: exp.Query, tokens: list[Token]) -> None:
+    """sqlglot reads a JOIN that lacks its ON as CROSS JOIN or ON TRUE, which look intended."""
+    pairs = list(pairwise(token.token_type for token in tokens))
+    says_on_true = (TokenType.ON, TokenType.TRUE) in pairs
+    after_plain_join = {
+        tokens[position + 2].start
+        for position, (before, kind) in enumerate(pairs[:-1])
+        if kind == TokenType.JOIN and before != TokenType.CROSS
+    }
+    for join in tree.find_all(exp.Join):
+        if not isinstance(join.this, exp.Table) or join.method or join.args.get("using"):
+            continue
+        condition = join.args.get("on")
+        is_bare = condition is None or (condition == exp.true() and not says_on_true)
+        if is_bare and any(part.meta.get("start") in after_plain_join for part in join.this.parts):
+            join.set("on", None)
+            join.set("kind", None if join.side else "INNER")

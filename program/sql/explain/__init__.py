@@ -62,7 +62,9 @@ class _Narrator(Wording):
         if day := constant_day(node, self.today):
             return day_text(day, self.turkish)
         simplest = self.plain(node)
-        if not isinstance(simplest, exp.Column) and (name := self.term_for(node.unalias()) or self.term_for(simplest)):
+        if not isinstance(simplest, exp.Column) and (
+            name := self.term_for(node.unalias()) or self.term_for(simplest)
+        ):
             return name
         if isinstance(simplest, exp.Query):
             return self.subquery(simplest)

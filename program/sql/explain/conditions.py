@@ -97,7 +97,9 @@ def _test(test: exp.Expr, negated: bool, words: Wording) -> str:
         forms = ("{} is not empty", "{} dolu") if negated else ("{} is empty", "{} boş")
         return words.say(*forms).format(words.value(test.this))
     text = _positive(test, words)
-    return words.say(f"it is not so that ({text})", f"şu geçerli değil: ({text})") if negated else text
+    return (
+        words.say(f"it is not so that ({text})", f"şu geçerli değil: ({text})") if negated else text
+    )
 
 
 def _positive(test: exp.Expr, words: Wording) -> str:
@@ -115,7 +117,9 @@ def _positive(test: exp.Expr, words: Wording) -> str:
         subject = words.value(test.this)
         return words.say(f"{subject} is from {low} to {high}", f"{subject} {low} – {high} arasında")
     if type(test) in _WITH_NUMBER:
-        is_constant = isinstance(words.plain(test.expression), _CONSTANTS) or test.expression.is_number
+        is_constant = (
+            isinstance(words.plain(test.expression), _CONSTANTS) or test.expression.is_number
+        )
         forms = _WITH_NUMBER if is_constant else _WITH_VALUE
         if kind_of(test.this, words) == "date":
             forms = forms | _WITH_DATE
@@ -156,7 +160,9 @@ def _membership(test: exp.In, negated: bool, words: Wording) -> str:
     else:
         return words.unworded(exp.not_(test) if negated else test)
     if negated:
-        return words.say(f"{subject} is none of {options}", f"{subject} şunlardan biri değil: {options}")
+        return words.say(
+            f"{subject} is none of {options}", f"{subject} şunlardan biri değil: {options}"
+        )
     return words.say(f"{subject} is one of {options}", f"{subject} şunlardan biri: {options}")
 
 

@@ -36,7 +36,9 @@ _PARTS_BY_NAME = {
     "week": "week of year",
     "day": "day of month",
     "hour": "hour",
-    **dict.fromkeys(("dow", "isodow", "dayofweek", "dayofweekiso", "dayname", "weekday"), "weekday"),
+    **dict.fromkeys(
+        ("dow", "isodow", "dayofweek", "dayofweekiso", "dayname", "weekday"), "weekday"
+    ),
 }
 _PARTS_BY_SLICE = {("1", "4"): "year", ("1", "7"): "month", ("1", "10"): "day"}
 _GRAINS = ("week", "month", "quarter", "year")
@@ -80,7 +82,9 @@ def _inside(node: exp.Expr) -> exp.Expr | None:
     if isinstance(node, exp.Date) and not node.args.get("zone"):
         return node.this
     if isinstance(node, exp.Round) and node.text("decimals") not in ("", "0"):
-        return node.this if node.args["decimals"].is_int and node.text("decimals").isdigit() else None
+        return (
+            node.this if node.args["decimals"].is_int and node.text("decimals").isdigit() else None
+        )
     if isinstance(node, exp.Nullif) and isinstance(node.expression, exp.Literal):
         return node.this if node.expression.name in ("", "0") else None
     if isinstance(node, exp.Replace):

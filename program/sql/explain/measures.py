@@ -170,7 +170,9 @@ def _window(window: exp.Window, words: Wording) -> str:
     elif type(call) in _OF_NEIGHBOURS:
         text = words.say(*_OF_NEIGHBOURS[type(call)]).format(operand(call.this, words))
     else:
-        is_total_of_totals = isinstance(call, exp.Sum) and isinstance(call.this, exp.Sum | exp.Count)
+        is_total_of_totals = isinstance(call, exp.Sum) and isinstance(
+            call.this, exp.Sum | exp.Count
+        )
         text = words.value(call.this if is_total_of_totals else call)
         notes.append(_frame(window, words))
     if keys := [words.value(key) for key in window.args.get("partition_by") or ()]:
@@ -186,7 +188,9 @@ def _frame(window: exp.Window, words: Wording) -> str:
     if not frame and not window.args.get("order"):
         return words.say("over all rows", "tüm satırlar üzerinden")
     start = frame.text("start") or frame.args["start"] if frame else "UNBOUNDED"
-    if frame and (frame.args.get("end") not in (None, "CURRENT ROW") or frame.args["kind"].upper() != "ROWS"):
+    if frame and (
+        frame.args.get("end") not in (None, "CURRENT ROW") or frame.args["kind"].upper() != "ROWS"
+    ):
         return words.unworded(frame)
     if str(start).isdigit():
         rows = int(start) + 1

@@ -106,9 +106,18 @@ def _spoken(words: list[str], turkish: bool) -> str:
 
 def _singular(word: str) -> str:
     """Only where the singular is a known word: "status" and "dolar" are no plurals."""
-    for ending, instead in (("", ""), ("ies", "y"), ("s", ""), ("es", ""), ("ler", ""), ("lar", "")):
+    for ending, instead in (
+        ("", ""),
+        ("ies", "y"),
+        ("s", ""),
+        ("es", ""),
+        ("ler", ""),
+        ("lar", ""),
+    ):
         singular = word.removesuffix(ending) + instead
-        if word.endswith(ending) and (singular in _translations() or singular in _turkish_spellings()):
+        if word.endswith(ending) and (
+            singular in _translations() or singular in _turkish_spellings()
+        ):
             return singular
     return word
 

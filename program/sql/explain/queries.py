@@ -140,7 +140,11 @@ def _rows(select: exp.Select, words: Wording) -> str:
 def _filters(select: exp.Select, words: Wording) -> list[str]:
     sentences = []
     if tests := _row_conditions(select, words):
-        label = words.say("Condition", "Koşul") if len(tests) == 1 else words.say("Conditions", "Koşullar")
+        label = (
+            words.say("Condition", "Koşul")
+            if len(tests) == 1
+            else words.say("Conditions", "Koşullar")
+        )
         sentences.append(f"{label}: {'; '.join(tests)}.")
     for join in select.args.get("joins", []):
         if join.side:
@@ -186,7 +190,10 @@ def _outer_join(join: exp.Join, select: exp.Select, words: Wording) -> list[str]
         sentences.append(words.say("Unmatched rows are kept too.", "Eşleşmeyen kayıtlar da dahil."))
     elif not seeks_absence and any(join.this is s for s in main_sources(select, words.catalog)):
         sentences.append(
-            words.say(f"Rows with no match in {name} are kept.", f"Eşleşen {name} kaydı olmayanlar da dahil.")
+            words.say(
+                f"Rows with no match in {name} are kept.",
+                f"Eşleşen {name} kaydı olmayanlar da dahil.",
+            )
         )
     return sentences
 
@@ -195,7 +202,9 @@ def _other_clauses(select: exp.Select) -> list[exp.Expr]:
     """What has no wording, but may change the result: sampling, pivots, DISTINCT ON."""
     clauses = [part for part in select.iter_expressions() if part.arg_key not in _WORDED_CLAUSES]
     for source in sources(select):
-        clauses += [part for part in source.iter_expressions() if part.arg_key in ("sample", "pivots")]
+        clauses += [
+            part for part in source.iter_expressions() if part.arg_key in ("sample", "pivots")
+        ]
     distinct, group = select.args.get("distinct"), select.args.get("group")
     if distinct and distinct.args.get("on"):
         clauses.append(distinct)
@@ -207,30 +216,41 @@ def _other_clauses(select: exp.Select) -> list[exp.Expr]:
 def _order_and_limit(query: exp.Query, words: Wording) -> list[str]:
     sentences = []
     if order := query.args.get("order"):
-        sentences.append(f"{words.say('Sorted by', 'Sıralama:')} {word_order(order, query, words)}.")
+        sentences.append(
+            f"{words.say('Sorted by', 'Sıralama:')} {word_order(order, query, words)}."
+        )
     if offset := query.args.get("offset"):
         count = words.value(offset.expression)
-        sentences.append(words.say(f"Rows skipped at the start: {count}.", f"İlk {count} satır atlandı."))
+        sentences.append(
+            words.say(f"Rows skipped at the start: {count}.", f"İlk {count} satır atlandı.")
+        )
     if limit := query.args.get("limit"):
         count = words.value(limit.expression or limit.args.get("count") or exp.Literal.number(1))
         options = limit.args.get("limit_options")
         if options and options.args.get("percent"):
             return [*sentences, f"{words.unworded(limit)}."]
-        ties = words.say(", with ties", " (eşitlerle birlikte)") if options and options.args.get("with_ties") else ""
+        ties = (
+            words.say(", with ties", " (eşitlerle birlikte)")
+            if options and options.args.get("with_ties")
+            else ""
+        )
         if count == "1":
-            sentences.append(words.say(f"Only the first row is kept{ties}.", f"Yalnızca ilk satır alındı{ties}."))
+            sentences.append(
+                words.say(f"Only the first row is kept{ties}.", f"Yalnızca ilk satır alındı{ties}.")
+            )
         else:
-            sentences.append(words.say(f"The first {count} rows are kept{ties}.", f"İlk {count} satır alındı{ties}."))
+            sentences.append(
+                words.say(
+                    f"The first {count} rows are kept{ties}.", f"İlk {count} satır alındı{ties}."
+                )
+            )
     return sentences
 
 
 def _is_correlated(select: exp.Select, words: Wording) -> bool:
-    for column in select.find_all(exp.Column):
-        found = origin(column, words.catalog)
-        if column.parent_select is select and found and found.source:
-            if found.source.parent_select is not select:
-                return True
-    return False
+    columns = [column for column in select.find_all(exp.Column) if column.parent_select is select]
+    origins = [origin(column, words.catalog) for column in columns]
+    return any(one and one.source and one.source.parent_select is not select for one in origins)
 
 
 def _branches(query: exp.SetOperation) -> list[exp.Expr]:

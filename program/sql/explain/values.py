@@ -114,7 +114,9 @@ def _column(node: exp.Expr, words: Wording) -> str:
     name = column_name(found.column, words.turkish)
     select = node.parent_select
     main = main_sources(select, words.catalog) if select else []
-    if (len(main) == 1 and main[0] is found.source) or not source_table(found.source, words.catalog):
+    if (len(main) == 1 and main[0] is found.source) or not source_table(
+        found.source, words.catalog
+    ):
         return name
     return owned(source_name(found.source, words), name, words.turkish)
 

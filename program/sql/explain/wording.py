@@ -17,7 +17,7 @@ from sorgu.sql.lineage import conjuncts
 
 
 class Wording(ABC):
-    """Values, conditions and queries contain each other, so each reaches the others through this."""
+    """Values, conditions and queries contain each other, and reach each other through this."""
 
     def __init__(
         self, catalog: Catalog, dialect: str, language: str, terms: Mapping[str, str], today: date

@@ -16,10 +16,6 @@ MENDED = {
     "a table that was never joined": ("SELECT customer.name FROM sale WHERE qty = 5", [("Ada",)]),
     "a missing bridge": ("SELECT title FROM product WHERE city = 'Ankara'", [("nut;bolt",)]),
     "no join condition": ("SELECT name FROM customer JOIN sale WHERE qty = 12", [("Can",)]),
-    "an invented join": (
-        "SELECT title FROM product p JOIN customer c ON p.id = c.id WHERE name = 'Can'",
-        [("hammer",)],
-    ),
     "an invented key": (
         "SELECT qty FROM sale s JOIN product p ON s.item = p.id WHERE title = 'nut;bolt'",
         [(5,)],
@@ -44,6 +40,9 @@ UNTOUCHED = [
     "SELECT salary FROM customer",
     "SELECT * FROM staff",
     "SELECT name, title FROM customer CROSS JOIN product",
+    "SELECT name, title FROM customer, product",
+    "SELECT name, title FROM customer JOIN product ON TRUE",
+    "SELECT name, title FROM customer c JOIN product p ON p.id = c.id",
     "SELECT name FROM customer c, sale s WHERE c.id = s.customer_id",
     "SELECT a.name FROM customer a JOIN customer b ON a.city = b.city",
     "WITH t AS (SELECT qty q FROM sale) SELECT q, sum(q) OVER (ORDER BY q) FROM t",
@@ -124,6 +123,21 @@ def test_marks_and_short_codes_keep_their_meaning(tmp_path):
     for grade, count in [("A+", 1), ("m", 1), ("C#", 0), ("A", 0)]:
         sql = f"SELECT count(*) FROM t WHERE grade = '{grade}'"
         assert mended(path, "How many have this grade?", sql) == [(count,)]
+
+
+RIGHT_ALREADY = [
+    ("1.000 liradan büyük olanların oranı", "SELECT sum(total > 1000) * 1.0 / count(*) FROM t"),
+    ("1790000000000000457 numaralı kayıt", "SELECT name FROM t WHERE id = '1790000000000000457'"),
+    ("Gülşen'in tutarı", "SELECT total FROM t WHERE name = 'Gülşen'"),
+    ("aBcD kodlu kayıt", "SELECT total FROM t WHERE code = 'aBcD'"),
+]
+
+
+@pytest.mark.parametrize(("question", "sql"), RIGHT_ALREADY)
+def test_right_constants_are_kept(tmp_path, question, sql):
+    script = """CREATE TABLE t (id INTEGER PRIMARY KEY, name, code, total); INSERT INTO t VALUES
+        (1790000000000000457, 'Gülşen', 'aBcD', 2000), (2, 'Gülsen', 'AbCd', 5)"""
+    assert mend(sql, TextToSQL(execute(tmp_path / "t.db", script)).case(question).task) == sql
 
 
 def test_a_query_that_cannot_be_translated_is_left_for_the_guard():

@@ -1,23 +1,26 @@
-"""Mend a query on its syntax tree, without calling a model."""
+"""Mend a small model's query by what retrieval found, without calling a model.
+
+The fixes that need no guess are in `sorgu.sql.fixes`.
+"""
 
 from contextlib import suppress
 
 from sqlglot import exp
-from sqlglot.errors import ErrorLevel, SqlglotError
+from sqlglot.errors import ErrorLevel
 
-from sorgu.errors import LimitError, QueryError
+from sorgu.errors import QueryError
 from sorgu.methods.assisted.mend.aggregates import mend_aggregates, mend_groups
 from sorgu.methods.assisted.mend.columns import mend_columns
 from sorgu.methods.assisted.mend.dates import mend_dates
 from sorgu.methods.assisted.mend.joins import mend_joins
 from sorgu.methods.assisted.mend.literals import mend_numbers, mend_texts
-from sorgu.methods.assisted.mend.spelling import mend_null_order, mend_spelling
 from sorgu.methods.assisted.mend.tables import mend_tables
-from sorgu.sql.fixes.sqlite_syntax import rewrite_for_sqlite
+from sorgu.retrievers.catalog import Catalog
+from sorgu.sql.fixes import can_be_fixed, readings
+from sorgu.sql.fixes.names import fix_names
+from sorgu.sql.lineage import stored_column
 from sorgu.sql.parse import parse_query, write_query
 from sorgu.task import Task
-
-_OTHER_DIALECTS = ("sqlite", "tsql", "mysql", "postgres")
 
 
 def mend(sql: str, task: Task) -> str:
@@ -25,42 +28,51 @@ def mend(sql: str, task: Task) -> str:
 
     Names are touched only in a query that cannot run. What the guard refuses stays refused.
     """
-    database, own = task.database, task.database.dialect
-    fault = database.fault(sql)
-    if fault and (fault.final or isinstance(fault, LimitError)):
+    database = task.database
+    error = database.fault(sql)
+    if error and not can_be_fixed(error):
         return sql
-    seen = []
-    dialects = dict.fromkeys((own, *(_OTHER_DIALECTS if fault else ())))
-    if fault and own == "mysql" and '"' in sql:  # read as MySQL, its quoted names would be text
-        del dialects[own]
-    for dialect in dialects:
-        with suppress(QueryError, SqlglotError):
-            tree = parse_query(sql, dialect)
-            if tree in seen:
-                continue
-            seen.append(untouched := tree.copy())
-            if fault:
-                _mend_faults(tree, task)
-            for step in (mend_joins, mend_numbers, mend_texts, mend_dates):
-                step(tree, task)
-            if own == "postgres" and "NULLS " not in sql.upper():
-                mend_null_order(tree, task)
-            if own != "sqlite":
-                mend_spelling(tree, task)
-            if not fault and tree == untouched:
-                return sql
-            mended = write_query(tree, own, unsupported_level=ErrorLevel.RAISE)
-            if not database.fault(mended):
+    tried = {sql}
+    for reading, _ in readings(sql, database.dialect) if error else [(sql, [])]:
+        with suppress(QueryError):
+            mended = _mend_reading(reading, task, runs=not error)
+            if mended not in tried and not database.fault(mended):
                 return mended
+            tried.add(mended)
     return sql
 
 
+def _mend_reading(sql: str, task: Task, *, runs: bool) -> str:
+    dialect = task.database.dialect
+    if not runs:
+        sql, _ = fix_names(sql, task.catalog, dialect)
+    tree = parse_query(sql, dialect)
+    untouched = tree.copy()
+    if not runs:
+        _mend_faults(tree, task)
+    for step in (mend_joins, mend_numbers, mend_texts, mend_dates):
+        step(tree, task)
+    if dialect == "postgres" and "NULLS " not in sql.upper():
+        _put_nulls_last(tree, task.catalog)
+    if tree == untouched:
+        return sql
+    written = write_query(tree, dialect, unsupported_level=ErrorLevel.RAISE)
+    return fix_names(written, task.catalog, dialect)[0]  # what was added may need quotes
+
+
 def _mend_faults(tree: exp.Query, task: Task) -> None:
-    if task.database.dialect == "sqlite":
-        rewrite_for_sqlite(tree)
     mend_aggregates(tree)
     mend_tables(tree, task)
     mend_joins(tree, task)  # a bridge may bring the column that is missing
     mend_columns(tree, task)
     if task.database.dialect != "sqlite":
         mend_groups(tree, task.catalog)
+
+
+def _put_nulls_last(tree: exp.Query, catalog: Catalog) -> None:
+    """PostgreSQL sorts NULL above every value, so "the highest" would find a row with none."""
+    for key in tree.find_all(exp.Ordered):
+        column = stored_column(key.this, catalog)
+        never_null = isinstance(key.this, exp.Count) or (column and column.primary)
+        if key.args.get("desc") and not never_null and tree.find(exp.Limit, exp.Window):
+            key.set("nulls_first", False)

@@ -3,11 +3,12 @@
 from sqlglot import exp
 
 from sorgu.methods.assisted.mend.joins import add_table, stored_sources
-from sorgu.methods.assisted.mend.tables import near_misses
 from sorgu.retrievers.catalog import Table
 from sorgu.retrievers.language.text import fold
+from sorgu.sql.fixes.near_misses import columns_meant
+from sorgu.sql.lineage import sources
 from sorgu.sql.names import identifier_node, stands_for_text
-from sorgu.sql.usage import resolve, sources
+from sorgu.sql.usage import resolve
 from sorgu.task import Task
 
 
@@ -35,38 +36,33 @@ def _is_text(node: exp.Column) -> bool:
 def _relocate(node: exp.Column, select: exp.Select, task: Task) -> None:
     present = stored_sources(select, task)
     named = task.catalog.table(node.table, node.db)
-    names = _fits(node.name, named) if named else []
+    names = columns_meant(node.name, named) if named else []
     if named and len(names) == 1 and (alias := add_table(select, named, task)):
         return _point(node, alias, names[0])
     if node.find_ancestor(exp.Join, exp.Select) is not select:
         return None  # a faulty join condition is rebuilt whole
     own = {alias: table for alias, table in present.items() if fold(alias) == fold(node.table)}
     for tables in (own, present):
-        options = [(alias, n) for alias, table in tables.items() for n in _fits(node.name, table)]
+        options = [
+            (alias, n) for alias, table in tables.items() for n in columns_meant(node.name, table)
+        ]
         exact = [option for option in options if fold(option[1]) == fold(node.name)]
         if len(exact or options) == 1:
             return _point(node, *(exact or options)[0], bare=not node.table and len(present) == 1)
     absent = [task.catalog[name] for name in task.found.context]
-    holders = [t for t in absent if t not in present.values() and len(_fits(node.name, t)) == 1]
+    holders = [
+        t for t in absent if t not in present.values() and len(columns_meant(node.name, t)) == 1
+    ]
     likely = [table for table in holders if table.name in task.found.tables] or holders
-    likely.sort(key=lambda table: -_chance(table, _fits(node.name, table)[0], task))
-    chances = [_chance(table, _fits(node.name, table)[0], task) for table in likely[:2]]
+    likely.sort(key=lambda table: -_chance(table, columns_meant(node.name, table)[0], task))
+    chances = [_chance(table, columns_meant(node.name, table)[0], task) for table in likely[:2]]
     if (
         likely
         and (len(likely) == 1 or chances[0] > 1.5 * chances[1])
         and (alias := add_table(select, likely[0], task))
     ):
-        _point(node, alias, _fits(node.name, likely[0])[0])
+        _point(node, alias, columns_meant(node.name, likely[0])[0])
     return None
-
-
-def _fits(name: str, table: Table) -> list[str]:
-    """The columns of `table` that `name` may mean, with or without the table's name before it."""
-    names = table.column_names
-    stems = {table.local, table.local.removesuffix("s")}
-    variants = [name, *(f"{stem}_{name}" for stem in sorted(stems))]
-    variants += [name[len(stem) :] for stem in sorted(stems) if fold(name).startswith(fold(stem))]
-    return next(filter(None, (near_misses(variant, names) for variant in variants)), [])
 
 
 def _qualify(node: exp.Column, select: exp.Select, task: Task) -> None:

@@ -6,8 +6,10 @@ from sqlglot import exp
 
 from sorgu.retrievers.catalog import Key, Table
 from sorgu.retrievers.language.text import fold
+from sorgu.sql.lineage import sources
 from sorgu.sql.names import identifier_node, physical_tables, stored, table_node
-from sorgu.sql.usage import resolve, sources, text_of
+from sorgu.sql.parse import lacks_condition
+from sorgu.sql.usage import resolve, text_of
 from sorgu.task import Task
 
 
@@ -44,61 +46,41 @@ def mend_joins(tree: exp.Query, task: Task) -> None:
             later = {t.local for _, t in tables[at + 1 :]} | {j.this.name for j in rebuilt}
             if chain and later.isdisjoint(bridge.this.name for bridge in chain[:-1]):
                 join.set("on", chain[-1].args["on"])
+                if join.kind == "INNER":
+                    join.set("kind", None)
                 rebuilt += chain[:-1]
             rebuilt.append(join)
         select.set("joins", rebuilt or None)
 
 
 def unjoined(tree: exp.Query, task: Task) -> str:
-    """A table whose every row is paired with every other, though no CROSS JOIN says so."""
+    """A table whose every row is paired with every other, though the query does not say so."""
     joins = (join for join in tree.find_all(exp.Join) if stored(join.this, task.catalog))
     return next((join.this.name for join in joins if _is_bare(join, task)), "")
 
 
 def _is_bare(join: exp.Join, task: Task) -> bool:
-    """Whether nothing links a joined table to the others, here or in a later clause."""
-    if join.kind == "CROSS" or join.method or join.args.get("using") or not join.parent:
-        return False
-    if join.args.get("on") not in (None, exp.true()):
+    """Whether a JOIN lacks its ON, and no later clause links its table to the others."""
+    if not lacks_condition(join) or not join.parent:
         return False
     alias = fold(join.this.alias_or_name)
     for test in join.parent.find_all(exp.Predicate):
         columns = [c for c in test.find_all(exp.Column) if text_of(c, task.catalog) is None]
-        own = any(fold(column.table) in (alias, "") for column in columns)
-        if own and len(columns) > 1 and not test.find(exp.Select):
+        names_table = any(fold(column.table) in (alias, "") for column in columns)
+        if names_table and len(columns) > 1 and not test.find(exp.Select):
             return False
     return True
 
 
 def _is_faulty(join: exp.Join, task: Task) -> bool:
+    """A condition that runs and relates two tables stands, even where no key explains it."""
     condition = join.args.get("on")
-    if isinstance(condition, exp.EQ):
-        sides = condition.left, condition.right
-        return all(isinstance(side, exp.Column) for side in sides) and is_invented(condition, task)
-    return _is_bare(join, task)
-
-
-def is_invented(condition: exp.EQ, task: Task) -> bool:
-    """Whether an equality names no columns, or equates the identities of different things."""
-    one, other = (resolve(side, task.catalog) for side in (condition.left, condition.right))  # type: ignore[arg-type]
-    if not one or not other or one[0] is other[0]:
-        return True
-    kinds = [_identities(table, column.name, task) for table, column in (one, other)]
-    same_name = one[1].name.lower() == other[1].name.lower() != "id"
-    return all(kinds) and kinds[0].isdisjoint(kinds[1]) and not same_name
-
-
-def _identities(table: Table, name: str, task: Task, depth: int = 3) -> set[tuple[str, str]]:
-    """The key columns whose values a column holds: its own if it is a key, and those it cites."""
-    column = table.column(name)
-    alone = sum(each.primary for each in table.columns) == 1
-    found = {(table.name, name)} if column and column.primary and alone else set()
-    for key in table.keys if depth else ():
-        for own, other in key.pairs:
-            if own == name:
-                found.add((key.target, other))
-                found |= _identities(task.catalog[key.target], other, task, depth - 1)
-    return found
+    if not isinstance(condition, exp.EQ):
+        return _is_bare(join, task)
+    if not isinstance(condition.left, exp.Column) or not isinstance(condition.right, exp.Column):
+        return False
+    one, other = resolve(condition.left, task.catalog), resolve(condition.right, task.catalog)
+    return not one or not other or one[0] is other[0]
 
 
 def _chain(name: str, alias: str, present: dict[str, str], task: Task) -> list[exp.Join]:
