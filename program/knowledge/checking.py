@@ -19,13 +19,13 @@ class Checker:
     def __init__(self, catalog: Catalog, dialect: str, compile_error: CompileError | None) -> None:
         self._catalog, self._dialect, self._compile_error = catalog, dialect, compile_error
 
-    def faults(self, entries: GlossaryFile) -> Iterator[str]:
+    def faults(self, entries: GlossaryFile) -> Iterator[tuple[str, str]]:
         """For each entry that does not fit, its name and the cause."""
         for place, check in self._checks(entries):
             try:
                 check()
             except MisfitError as error:
-                yield f"{place}: {error}"
+                yield place, str(error)
 
     def _checks(self, entries: GlossaryFile) -> Iterator[tuple[str, Callable[[], object]]]:
         for pattern, table_entry in entries.tables.items():

@@ -12,8 +12,9 @@ from sorgu.knowledge.checking import Checker, CompileError
 from sorgu.knowledge.describing import columns_named, described, entries_by_table, is_ignored
 from sorgu.knowledge.entries import GlossaryFile, GlossarySource, TableEntry, read_entries
 from sorgu.knowledge.examples import nearest
-from sorgu.knowledge.fragments import Join, MisfitError, as_of, resolve, resolve_join
+from sorgu.knowledge.fragments import Join, MisfitError, Place, as_of, resolve, resolve_join
 from sorgu.knowledge.rules import Rule, finding, missed_rules, rules_of
+from sorgu.knowledge.scopes import stored_columns
 from sorgu.knowledge.terms import Term, prose_term, sql_term, used_terms
 from sorgu.message import Message
 from sorgu.retrievers.catalog import Catalog, Table
@@ -43,7 +44,8 @@ class Glossary(Shared):
         self, catalog: Catalog, dialect: str = "sqlite", compile_error: CompileError | None = None
     ) -> None:
         """Raise an error that names the entries which do not fit the database."""
-        faults = list(Checker(catalog, dialect, compile_error).faults(self.entries))
+        checker = Checker(catalog, dialect, compile_error)
+        faults = [f"{place}: {cause}" for place, cause in checker.faults(self.entries)]
         if faults:
             named = "; at ".join(faults[:FAULTS_NAMED])
             more = f"; and at {len(faults) - FAULTS_NAMED} more" if faults[FAULTS_NAMED:] else ""
@@ -63,7 +65,9 @@ class Glossary(Shared):
                 joins = [join for join in bound.joins if join.key.table == table.name]
                 table = described(table, bound._by_table[table.name], joins)
             keys = tuple(key for key in table.keys if key.target not in ignored)
-            copy_of = "" if table.copy_of in ignored else table.copy_of
+            # The firm's own queries outrank a guess about which of two tables is the live one.
+            is_live = table.copy_of in ignored or bound._prefers(table.name, table.copy_of)
+            copy_of = "" if is_live else table.copy_of
             tables.append(replace(table, keys=keys, copy_of=copy_of))
         return Catalog(tuple(tables))
 
@@ -101,14 +105,17 @@ class Glossary(Shared):
             places += [(join.key.target, column) for column in join.key.target_columns]
             if join.condition:
                 places += resolve(join.condition, [], self._catalog, self._dialect).columns
+        for example in self.entries.examples:
+            places += self._columns_in(example.sql)
         known: dict[str, set[str]] = {table: set() for t in self._terms for table in t.tables}
         for table, entry in self._table_entries():
-            patterns = [*entry.columns, entry.main_date] if entry.main_date else entry.columns
-            names = [name for pattern in patterns for name in columns_named(pattern, table)]
+            names = [name for pattern in entry.columns for name in columns_named(pattern, table)]
             if names or entry.description or entry.synonyms:
                 known.setdefault(table.name, set()).update(names)
         for name, column in places:
             known.setdefault(name, set()).add(column)
+        for name, columns in known.items():
+            columns.update(filter(None, [self._catalog[name].main_date]))
         return known
 
     def examples_for(
@@ -165,6 +172,19 @@ class Glossary(Shared):
             with suppress(MisfitError):
                 terms.append(prose_term(name, prose, self._catalog))
         return terms
+
+    def _prefers(self, table: str, rival: str) -> bool:
+        """Whether the glossary speaks of `table`'s columns, and not of `rival` at all."""
+        if not rival or rival in self.known_columns:
+            return False
+        return bool(self.known_columns.get(table))
+
+    def _columns_in(self, sql: str) -> list[Place]:
+        try:
+            query = parse_query(sql, self._dialect)
+        except QueryError:
+            return []
+        return [(read.table.name, name) for read, name in stored_columns(query, self._catalog)]
 
     def _dated(self, term: Term, today: date | None) -> Term:
         line, sql, where = (

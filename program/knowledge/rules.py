@@ -8,10 +8,10 @@ from sqlglot.optimizer.scope import Scope
 
 from sorgu.knowledge.entries import RuleEntry
 from sorgu.knowledge.fragments import MisfitError, Place, conjuncts, resolve
-from sorgu.knowledge.phrases import find_phrase
 from sorgu.knowledge.scopes import Read, equalities, is_outer_joined, origin, reads, scopes
 from sorgu.message import Message
 from sorgu.retrievers.catalog import Catalog, Table
+from sorgu.retrievers.language.words import find_phrase
 from sorgu.sql.parse import write_query
 
 # A column that stands in one of these is being told apart on purpose.
@@ -67,7 +67,7 @@ def rules_of(entry: RuleEntry, table: Table, catalog: Catalog, dialect: str) -> 
 def missed_rules(query: exp.Query, rules: Iterable[Rule], catalog: Catalog) -> list[Rule]:
     """The rules of tables that `query` reads without testing the rule's column in any way."""
     all_scopes = scopes(query)
-    tested = set(_tested_columns(all_scopes, catalog))
+    tested = set(tested_columns(all_scopes, catalog))
     tested_places = {(read.table.name, column) for read, column in tested}
 
     def misses(read: Read, scope: Scope, rule: Rule) -> bool:
@@ -99,12 +99,12 @@ def is_lookup(read: Read, scope: Scope, catalog: Catalog) -> bool:
         for (target, column), (referrer, _) in ((one, other), (other, one)):
             keys = [key for key in referrer.table.keys if key.target == read.table.name]
             refers = target == read and any(column in key.target_columns for key in keys)
-            if refers and not is_outer_joined(referrer):
+            if refers and not is_outer_joined(referrer, scope):
                 return True
     return False
 
 
-def _tested_columns(all_scopes: list[Scope], catalog: Catalog) -> Iterator[tuple[Read, str]]:
+def tested_columns(all_scopes: list[Scope], catalog: Catalog) -> Iterator[tuple[Read, str]]:
     for scope in all_scopes:
         for column in scope.find_all(exp.Column):
             if isinstance(column.find_ancestor(*_DELIBERATE, exp.Select), _DELIBERATE):

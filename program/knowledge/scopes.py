@@ -46,6 +46,11 @@ def origin(column: exp.Column, scope: Scope, catalog: Catalog) -> Origin | None:
     return _origin(column.table, column.name, scope, catalog)
 
 
+def stored_columns(query: exp.Expr, catalog: Catalog) -> list[Origin]:
+    columns = [(column, scope) for scope in scopes(query) for column in scope.find_all(exp.Column)]
+    return [found for column, scope in columns if (found := origin(column, scope, catalog))]
+
+
 def projection(source: Scope, name: str) -> exp.Expr | None:
     """What a subquery gives out under `name`."""
     for selected in source.expression.expressions:
@@ -75,10 +80,11 @@ def equalities(scope: Scope, catalog: Catalog) -> list[tuple[Origin, Origin]]:
     return [(pair[0], pair[1]) for pair in pairs if len(pair) == 2 and pair[0][0] != pair[1][0]]
 
 
-def is_outer_joined(read: Read) -> bool:
-    """Whether the query keeps the rows that have no match in this table."""
-    join = read.node.find_ancestor(exp.Join)
-    return bool(join and join.side)
+def is_outer_joined(read: Read, scope: Scope) -> bool:
+    """Whether this SELECT keeps the rows that have no match in the table."""
+    joins = scope.expression.args.get("joins") or []
+    tables = [table for join in joins if join.side for table in join.this.find_all(exp.Table)]
+    return any(table is read.node for table in tables)
 
 
 def _origin(qualifier: str, name: str, scope: Scope, catalog: Catalog) -> Origin | None:

@@ -9,8 +9,8 @@ from sqlglot import exp
 
 from sorgu.knowledge.entries import FilterEntry, MetricEntry, TermEntry
 from sorgu.knowledge.fragments import MisfitError, Place, find_table, resolve
-from sorgu.knowledge.phrases import Span, find_phrase
 from sorgu.retrievers.catalog import Catalog
+from sorgu.retrievers.language.words import Likeness, Span, find_phrase, split_words
 from sorgu.sql.parse import write_query
 
 
@@ -27,6 +27,7 @@ class Term:
     joined: tuple[str, ...] = ()  # those of them that a query must join: not its subqueries'
     columns: tuple[Place, ...] = ()
     words: tuple[Span, ...] = ()  # each word of the question that names it
+    likeness: Likeness = Likeness.NONE  # of the least sure of those words
 
     @property
     def span(self) -> Span:
@@ -91,11 +92,13 @@ def used_terms(terms: Iterable[Term], question: str) -> list[Term]:
     """The terms that `question` uses. Those that explain more of its words come first."""
     used = []
     for term in terms:
-        found = [find_phrase(phrase, question) for phrase in (term.name, *term.synonyms)]
-        words = max(found, key=len)
-        if words:
-            used.append(replace(term, words=words))
-    return sorted(used, key=lambda term: (-len(term.words), term.span))
+        phrases = term.name, *term.synonyms
+        matches = [match for phrase in phrases for match in find_phrase(phrase, question)]
+        if matches:
+            best = max(matches, key=lambda match: (len(match.positions), match.likeness))
+            words = tuple(split_words(question)[position].span for position in best.positions)
+            used.append(replace(term, words=words, likeness=best.likeness))
+    return sorted(used, key=lambda term: (-len(term.words), -term.likeness, term.span))
 
 
 def _title(name: str, synonyms: Sequence[str]) -> str:

@@ -1,0 +1,144 @@
+"""Write a glossary from what a firm already has: its data, saved SQL, models and prose."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from sorgu.database import Database
+from sorgu.errors import InputError
+from sorgu.knowledge.checking import Checker
+from sorgu.knowledge.entries import GlossaryFile, read_entries
+from sorgu.knowledge.glossary import Glossary
+from sorgu.knowledge.learn import from_data, from_model
+from sorgu.knowledge.learn.draft import NAMED_SECTIONS, Draft, nested
+from sorgu.knowledge.learn.from_model import Teacher
+from sorgu.knowledge.learn.from_ossie import OssieReader
+from sorgu.knowledge.learn.from_reports import learn_words
+from sorgu.knowledge.learn.report_joins import learn_joins
+from sorgu.knowledge.learn.report_metrics import learn_metrics
+from sorgu.knowledge.learn.report_rules import learn_rules
+from sorgu.knowledge.learn.reports import Report, live_reports
+from sorgu.knowledge.learn.sources import Sources, read_sources
+from sorgu.knowledge.learn.trial import Trial
+from sorgu.knowledge.learn.writing import Changes, GlossaryDocument
+from sorgu.retrievers.catalog import Catalog
+from sorgu.sql.names import dialect_title
+
+__all__ = ["Learnt", "Teacher", "learn"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Learnt:
+    counts: Counter[str]  # of the entries learnt, by section
+    changes: Changes
+    skipped: list[str]  # stale reports and proposals that failed, each with its cause
+    faults: list[str]  # a person's entries that no longer fit the database
+
+
+def learn(
+    database: Database,
+    catalog: Catalog,
+    files: Iterable[Path],
+    out: Path,
+    teacher: Teacher | None = None,
+) -> Learnt:
+    """Write the glossary `out`, or bring it up to date. `catalog` is the database's, profiled."""
+    if not out.resolve().parent.is_dir():
+        raise InputError(f"Cannot write {out}: its folder does not exist.")
+    document, sources, draft = GlossaryDocument(out), read_sources(files), Draft()
+    reports = live_reports(sources.queries, database, catalog, draft)
+    trial = Trial(database, catalog)
+
+    learn_joins(reports, trial, draft)
+    trial.adopt_joins(draft)
+    reports = [replace(report, catalog=trial.catalog) for report in reports]
+    learn_words(reports, draft)
+    learn_rules(reports, trial, draft)
+    # A model names and merges what the reports compute better than their aliases do.
+    learn_metrics([] if teacher else reports, trial, draft)
+    _drop_failures(draft, trial)
+
+    read_now = [from_data.SOURCE, *sources.names]
+    if teacher:
+        _learn_from_model(teacher, sources, reports, draft, trial)
+        read_now += map(from_model.model_source, ["", *sources.prose])
+    else:
+        for name in sources.prose:
+            draft.skip(name, "prose needs a model")
+    for name, model in sources.semantic_models:  # last, as a person has already reviewed it
+        proposed = Draft(skipped=draft.skipped)
+        OssieReader(name, model, catalog, database.dialect).learn(proposed)
+        _adopt(proposed, draft, trial)
+    _fill_in_from_data(draft, trial)
+
+    changes = document.merge(draft.entries, read_now, trial.fits)
+    document.save()
+    checker = Checker(catalog, database.dialect, database.compile_error)
+    return Learnt(
+        counts=Counter(path[-2] for path in draft.entries),
+        changes=changes,
+        skipped=draft.skipped,
+        faults=[f"{place}: {cause}." for place, cause in checker.faults(read_entries(out))],
+    )
+
+
+def _learn_from_model(
+    teacher: Teacher, sources: Sources, reports: list[Report], draft: Draft, trial: Trial
+) -> None:
+    used = _used_tables(draft, trial)
+    requests = list(
+        from_model.requests_for(trial.catalog, used, reports, sources.prose, teacher.window)
+    )
+    replies = from_model.ask_model(requests, teacher, dialect_title(trial.dialect))
+    answered = list(zip(requests, replies, strict=True))
+    for request, reply in reversed(answered):  # the tables first: metrics need their joins
+        proposed = from_model.proposals(reply, request.source)
+        for path in proposed.entries.keys() & draft.entries.keys():
+            # The model has read the titles and aliases that these words came from.
+            draft.entries[path].pop("description", None)
+            if "synonyms" in proposed.entries[path]:
+                draft.entries[path].pop("synonyms", None)
+        _adopt(proposed, draft, trial)
+    used = _used_tables(draft, trial)
+    for request, reply in answered:
+        if request.inputs["notes"]:  # a guess is no reason to hide a table
+            from_model.learn_ignored(reply, request.source, trial.catalog, used, draft)
+
+
+def _fill_in_from_data(draft: Draft, trial: Trial) -> None:
+    """Add what the data shows wherever no other source has spoken."""
+    proposed = Draft()
+    from_data.learn_from_data(trial.catalog, trial.dialect, _used_tables(draft, trial), proposed)
+    for path, fields in proposed.entries.items():
+        proposed.entries[path] = {
+            name: value
+            for name, value in fields.items()
+            if name == "source" or name not in draft.entries.get(path, {})
+        }
+    proposed.entries = {path: f for path, f in proposed.entries.items() if len(f) > 1}
+    _adopt(proposed, draft, trial)
+
+
+def _adopt(proposed: Draft, draft: Draft, trial: Trial) -> None:
+    """Move into `draft` the proposals that pass their trial: joins first, as others use them."""
+    joins = {path: fields for path, fields in proposed.entries.items() if path[-2] == "joins"}
+    others = {path: fields for path, fields in proposed.entries.items() if path not in joins}
+    for group in (joins, others):
+        for path, fields in group.items():
+            with draft.skipping(f"{fields['source']}, {'.'.join(path)}"):
+                path, fields = trial.verified(path, fields)
+                add = draft.replace if path[0] in NAMED_SECTIONS else draft.add
+                add(path, **fields)
+        trial.adopt_joins(draft)
+
+
+def _drop_failures(draft: Draft, trial: Trial) -> None:
+    proposed, draft.entries = Draft(draft.entries), {}
+    _adopt(proposed, draft, trial)
+
+
+def _used_tables(draft: Draft, trial: Trial) -> set[str]:
+    entries = GlossaryFile.model_validate(nested(draft.entries))
+    named = {name for name, entry in entries.tables.items() if not entry.ignore}
+    return named | set(Glossary(entries, trial.catalog, trial.dialect).known_columns)

@@ -1,0 +1,127 @@
+"""Learn standing rules, and what codes mean, from the filters of saved queries."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sorgu.knowledge.entries import MAX_DESCRIPTION
+from sorgu.knowledge.learn.draft import Draft
+from sorgu.knowledge.learn.reports import CodeTest, Report
+from sorgu.knowledge.learn.trial import Trial
+from sorgu.knowledge.rules import is_lookup, tested_columns
+from sorgu.knowledge.scopes import is_outer_joined, reads
+from sorgu.retrievers.language.text import lower
+
+MIN_USES = 3  # over all tables, since a firm marks cancelled rows the same way in each
+MIN_SHARE = 0.75  # of the queries on a table
+MAX_CONTRARY = 0.15  # queries that ask for other codes: many, for a kind; few, for a rule
+MIN_ROWS_KEPT = 0.5
+MAX_NOTES = 5
+TOPICS_A_NOTE = 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Use:
+    """One query's use of a table."""
+
+    report: Report
+    table: str
+    tests: tuple[CodeTest, ...]
+    told_apart: frozenset[str]  # the columns that it tests or groups by in any way
+    is_lookup: bool
+    is_optional: bool
+
+    def has(self, sql: str) -> bool:
+        return any(test.sql == sql for test in self.tests)
+
+
+def learn_rules(reports: Sequence[Report], trial: Trial, draft: Draft) -> None:
+    uses = [use for report in reports for use in _uses(report)]
+    habits = _habits(uses)
+    for table in dict.fromkeys(use.table for use in uses):
+        table_uses = [use for use in uses if use.table == table]
+        tests = {test.sql: test for use in table_uses for test in use.tests}
+        rules = set()
+        for sql, test in tests.items():
+            if sql not in habits or trial.share_kept(test.read.table, sql) < MIN_ROWS_KEPT:
+                continue
+            is_usual = _is_usual(test, table_uses)
+            if is_usual or _is_usual_in_lists(test, uses, habits):
+                source = next(use.report.source for use in table_uses if use.has(sql))
+                _add_rule(test, source, draft, except_lookups=not is_usual)
+                rules.add(sql)
+        _note_other_filters(table_uses, rules, draft)
+
+
+def _uses(report: Report) -> list[Use]:
+    told_apart = set(tested_columns(report.scopes, report.catalog))
+    return [
+        Use(
+            report=report,
+            table=read.table.name,
+            tests=tuple(test for test in report.code_tests if test.read == read),
+            told_apart=frozenset(column for tested, column in told_apart if tested == read),
+            is_lookup=is_lookup(read, scope, report.catalog),
+            is_optional=is_outer_joined(read, scope),
+        )
+        for scope in report.scopes
+        for read in reads(scope, report.catalog)
+    ]
+
+
+def _habits(uses: Sequence[Use]) -> set[str]:
+    """The conditions that are repeated, and that hardly any query contradicts."""
+    by_column: dict[str, list[str]] = defaultdict(list)
+    for use in uses:
+        for test in use.tests:
+            by_column[test.column].append(test.sql)
+    return {
+        sql
+        for tests in by_column.values()
+        for sql in tests
+        if tests.count(sql) >= max(MIN_USES, (1 - MAX_CONTRARY) * len(tests))
+    }
+
+
+def _is_usual(test: CodeTest, uses: Sequence[Use]) -> bool:
+    """Whether nearly every query on the table has the condition, unless it shows that column."""
+    silent = [use for use in uses if test.column not in use.told_apart and not use.is_optional]
+    having = [use for use in uses if use.has(test.sql)]
+    return len(having) >= MIN_SHARE * (len(having) + len(silent))
+
+
+def _is_usual_in_lists(test: CodeTest, uses: Sequence[Use], habits: set[str]) -> bool:
+    """Whether every query has it that takes any care over which rows of such a table it gets."""
+    tables = {use.table for use in uses if use.has(test.sql)}
+    careful = [use for use in uses if use.table in tables and any(map(use.has, habits))]
+    return all(use.has(test.sql) for use in careful) and any(not use.is_lookup for use in careful)
+
+
+def _add_rule(test: CodeTest, source: str, draft: Draft, *, except_lookups: bool) -> None:
+    table = test.read.table.name
+    labels = draft.entries.get(("tables", table, "columns", test.column), {}).get("labels", {})
+    kept = test.sql.rpartition(" ")[2].strip("'")
+    left_out = [label for code, label in labels.items() if test.is_equality and code != kept]
+    draft.add(
+        ("tables", table, "rules", test.sql),
+        source,
+        unless=[lower(label) for label in left_out],
+        except_lookups=except_lookups,
+    )
+
+
+def _note_other_filters(uses: Sequence[Use], rules: set[str], draft: Draft) -> None:
+    """The titles of the reports that ask for a code are often the only clue to its meaning."""
+    users: dict[str, dict[str, list[Report]]] = defaultdict(lambda: defaultdict(list))
+    for use in uses:
+        for test in use.tests:
+            if test.sql not in rules and use.report.title:
+                users[test.column][test.sql].append(use.report)
+    for column, tests in users.items():
+        notes = []
+        for sql in sorted(tests, key=lambda sql: -len(tests[sql]))[:MAX_NOTES]:
+            topics = list(dict.fromkeys(report.topic for report in tests[sql]))[:TOPICS_A_NOTE]
+            notes.append(f"{sql.removeprefix(f'{column} ')} in “{'”, “'.join(topics)}”")
+        source = next(iter(tests.values()))[0].source
+        description = "; ".join(notes)[:MAX_DESCRIPTION]
+        draft.add(("tables", uses[0].table, "columns", column), source, description=description)
