@@ -33,6 +33,9 @@ class Profile:
     low: object = None
     high: object = None
     categories: tuple[object, ...] = ()  # every value, where there are few; commonest first
+    may_have_more: bool = (
+        False  # the categories are those of a sample, so a rare one may be missing
+    )
     json_keys: tuple[str, ...] = ()
     has_nulls: bool = False
 
@@ -53,6 +56,7 @@ class Column:
     profile: Profile = Profile()
     labels: tuple[tuple[object, str], ...] = ()  # each stored code, and what it means
     unit: str = ""
+    dictionary: str = ""  # the table that `labels` came from, if any
 
 
 @dataclass(frozen=True)

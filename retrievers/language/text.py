@@ -27,6 +27,12 @@ def tokens(text: str) -> list[str]:
     return _RUN.findall(fold(text))
 
 
+@lru_cache(maxsize=50_000)
+def squeeze(text: str) -> str:
+    """What is left without case, accents, spaces and marks: `BILIM_KURGU` is `bilim kurgu`."""
+    return "".join(tokens(text))
+
+
 @lru_cache(maxsize=100_000)
 def name_words(name: str) -> tuple[str, ...]:
     """Split an identifier: `CustomerID`, `customer_id` and `customer id` give the same words."""
