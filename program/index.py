@@ -17,8 +17,10 @@ from sorgu.retrievers.catalog import Catalog
 from sorgu.retrievers.keys import with_inferred_keys
 from sorgu.retrievers.linker.linker import Linker
 from sorgu.retrievers.linker.weights import Weights
+from sorgu.retrievers.profiles import profiled
 from sorgu.retrievers.published import ClusterRetriever
 from sorgu.retrievers.shared import Shared
+from sorgu.retrievers.stored_values import StoredValues
 from sorgu.retrievers.vectors.cache import VectorCache
 from sorgu.retrievers.vectors.embedders import Embedder
 from sorgu.retrievers.vectors.stores import StoreFactory
@@ -45,6 +47,7 @@ class Index:
         self.database = database
         self.catalog = catalog
         self.glossary = glossary
+        self.values = StoredValues(catalog, database.find_values)
         self.stamp: Hashable = None
         self.warm = False  # the embedder and its tables have been loaded
         self._build_retriever = build_retriever
@@ -118,7 +121,7 @@ class Indexes(Shared):
     def _build(self, database: Database, settings: Settings) -> Index:
         rows = settings.sample_rows
         if settings.link_words:
-            catalog = self.glossary.describe(database.catalog(rows, values=rows > 0))
+            catalog = self.glossary.describe(profiled(database.catalog(rows, values=rows > 0)))
             if "inferred_keys" not in self._weights.get("without", {}):
                 catalog = with_inferred_keys(catalog, database.containment)
         else:

@@ -6,6 +6,7 @@ from typing import Any
 from sorgu.retrievers.catalog import Key
 
 Pair = tuple[str, str]  # a table and a column
+Cell = tuple[str, str, str]  # a table, a column and a text that it holds
 ROLES = ("filtered", "sorted", "grouped", "aggregated", "counted")
 _LISTED = 30
 _PLAUSIBLE = 0.1

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 _VOWELS = "aeiou"
 _SOFTENED = {"k": "g", "p": "b", "t": "d"}  # kitap, kitabı
+_HARDENED = {soft: hard for hard, soft in _SOFTENED.items()}
 _SHORTEST_STEM = 3
 
 
@@ -69,8 +70,14 @@ def is_ending(text: str) -> bool:
 def bare_nouns(word: str) -> tuple[str, ...]:
     """`word` without a Turkish plural or possessive: `iade` of `iadesi`, `stok` of `stoğu`."""
     stems = _stems(word, _OWN_ENDING)
-    hardened = {soft: hard for hard, soft in _SOFTENED.items()}
-    return (*stems, *(stem[:-1] + hardened[stem[-1]] for stem in stems if stem[-1] in hardened))
+    return (*stems, *(stem[:-1] + _HARDENED[stem[-1]] for stem in stems if stem[-1] in _HARDENED))
+
+
+def hardened(word: str) -> list[str]:
+    """The nouns whose last letter an ending has softened into `word`: `matkap` of `matkabı`."""
+    places = range(_SHORTEST_STEM, len(word) - 1)
+    nouns = [word[:place] + _HARDENED[word[place]] for place in places if word[place] in _HARDENED]
+    return [noun for noun in nouns if ending_after(noun, word)]
 
 
 @lru_cache(maxsize=50_000)
