@@ -18,10 +18,20 @@ CREATE TABLE sale (
   customer_id INTEGER REFERENCES customer (id),
   product_id INTEGER REFERENCES product (id),
   quantity INTEGER,
-  status TEXT
+  status TEXT,
+  sold_on DATE
 );
+-- The sales move with the calendar, so that today, last month and last year always have some.
 INSERT INTO sale VALUES
-  (1, 1, 1, 2, 'delivered'), (2, 1, 4, 10, 'delivered'), (3, 2, 5, 1, 'cancelled'),
-  (4, 3, 2, 1, 'delivered'), (5, 4, 3, 3, 'shipped'), (6, 4, 4, 5, 'delivered'),
-  (7, 6, 6, 1, 'delivered'), (8, 7, 1, 1, 'shipped'), (9, 8, 4, 20, 'delivered'),
-  (10, 1, 6, 2, 'cancelled'), (11, 9, 7, 1, 'delivered'), (12, 2, 4, 4, 'delivered');
+  (1, 1, 1, 2, 'delivered', date('now', 'localtime', 'start of month', '-13 months', '+8 days')),
+  (2, 1, 4, 10, 'delivered', date('now', 'localtime', 'start of month', '-12 months', '+19 days')),
+  (3, 2, 5, 1, 'cancelled', date('now', 'localtime', 'start of month', '-5 months', '+2 days')),
+  (4, 3, 2, 1, 'delivered', date('now', 'localtime', 'start of month', '-5 months', '+16 days')),
+  (5, 4, 3, 3, 'shipped', date('now', 'localtime', 'start of month', '-1 months', '+24 days')),
+  (6, 4, 4, 5, 'delivered', date('now', 'localtime', 'start of month', '-4 months', '+11 days')),
+  (7, 6, 6, 1, 'delivered', date('now', 'localtime', 'start of month', '-3 months', '+6 days')),
+  (8, 7, 1, 1, 'shipped', date('now', 'localtime')),
+  (9, 8, 4, 20, 'delivered', date('now', 'localtime', 'start of month', '-2 months', '+21 days')),
+  (10, 1, 6, 2, 'cancelled', date('now', 'localtime', 'start of month', '-1 months', '+9 days')),
+  (11, 9, 7, 1, 'delivered', date('now', 'localtime', 'start of month', '-1 months', '+3 days')),
+  (12, 2, 4, 4, 'delivered', date('now', 'localtime', 'start of month', '-1 months', '+14 days'));
