@@ -69,7 +69,7 @@ def _collector_paused() -> Iterator[None]:
 
 
 def _load(files: list[Path]) -> duckdb.DuckDBPyConnection:
-    memory = duckdb.connect(config=SETTINGS)
+    memory = duckdb.connect(config=SETTINGS | {"temp_directory": ""})  # it writes no file
     # Tables get their names last, since a name depends on what the other files hold.
     places: list[tuple[Path, str]] = []
     for file in files:

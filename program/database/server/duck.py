@@ -1,13 +1,16 @@
 """DuckDB, through its own client: SQLAlchemy cannot read its catalog."""
 
 import glob
+import os
 import re
 import threading
 import time
 from abc import abstractmethod
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import duckdb
@@ -19,10 +22,15 @@ from sorgu.database.stamps import file_stamp
 from sorgu.errors import DatabaseError
 
 SETTINGS: dict[str, Any] = {
-    "max_temp_directory_size": "0B",  # it would spill into the database's folder
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
+}
+# DuckDB reads 2,048 rows at a time however large they are, so only it can bound their memory.
+_FILE_SETTINGS = SETTINGS | {
+    "memory_limit": "1GB",
+    "max_temp_directory_size": "20GB",
+    "threads": min(os.cpu_count() or 1, 8),  # each needs an eighth of that memory
 }
 _UNWATCHED_SECONDS = 10  # a database in memory gives no sign of a change to its rows
 _FILE_IN_VIEW = re.compile(
@@ -107,7 +115,8 @@ class DuckDBFile(DuckDB):
     def open(self) -> DuckDBPyConnection:
         with _SEALING:
             try:
-                connection = duckdb.connect(self.name, read_only=True, config=SETTINGS)
+                settings = _FILE_SETTINGS | {"temp_directory": _spill_folder(self.name).name}
+                connection = duckdb.connect(self.name, read_only=True, config=settings)
             except duckdb.ConnectionException:
                 return self._join_owner()
             views = connection.execute(_VIEWS).fetchall()
@@ -168,6 +177,12 @@ def seal(connection: DuckDBPyConnection, readable: Sequence[str]) -> None:
 
 def first_line(error: duckdb.Error) -> str:
     return str(error).split("\n")[0].rstrip(".")
+
+
+@cache
+def _spill_folder(database: str) -> TemporaryDirectory[str]:
+    """Private, and removed at exit. By default, a large query spills into the database's folder."""
+    return TemporaryDirectory(prefix="sorgu-", ignore_cleanup_errors=True)
 
 
 def _is_sealed(connection: DuckDBPyConnection) -> bool:

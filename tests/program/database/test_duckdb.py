@@ -9,6 +9,7 @@ import duckdb
 import pytest
 
 from sorgu import Database, SorguError
+from sorgu.database.server import duck
 
 TOTAL = "SELECT sum(qty) FROM sale"
 
@@ -62,3 +63,13 @@ def test_views_read_their_files_and_nothing_else_does(tmp_path):
         database.run("SELECT * FROM 'other.parquet'")
     with database._backend.connect() as connection, pytest.raises(duckdb.PermissionException):
         connection.execute("SELECT * FROM 'other.parquet'")
+
+
+def test_huge_cells_are_stopped_by_the_limit_on_memory(monkeypatch):
+    with closing(duckdb.connect("fat.duckdb")) as owner:
+        owner.execute("CREATE TABLE t AS SELECT repeat(md5(range::text), 9000) c FROM range(300)")
+    monkeypatch.setitem(duck._FILE_SETTINGS, "memory_limit", "32MB")
+    database = Database("fat.duckdb")
+    with pytest.raises(SorguError, match="OutOfMemory"):
+        database.run("SELECT * FROM t")
+    assert database.run("SELECT count(*) FROM t").records == [(300,)]
