@@ -1,0 +1,229 @@
+"""Trino: the URL's schema, the schemas of its catalog, or every catalog if it names none."""
+
+import logging
+import threading
+import time
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from typing import Any, ClassVar
+
+import sqlalchemy as sa
+from sqlglot import exp
+from trino import constants, exceptions
+from trino.transaction import NO_TRANSACTION
+
+from sorgu.database.cells import POOL_LENGTH, ROWS_SCANNED, Mark
+from sorgu.database.server.alchemy import AlchemyServer
+from sorgu.database.server.base import Rows, StatementError
+from sorgu.database.server.cells import ServerCells
+from sorgu.database.server.schema import Described
+from sorgu.errors import DatabaseError, InputError
+from sorgu.retrievers.catalog import Column, Table
+from sorgu.sql.names import literal, quote, table_identifier
+
+_SCHEMA_SECONDS = 60  # no statement tells cheaply whether a cluster's tables or rows changed
+_DATA_SECONDS = 600
+_CELL_SECONDS = 10.0  # a cluster may take seconds to start the smallest read
+_ROW_COUNT = 4  # its place among the columns of SHOW STATS
+
+_CATALOGS = """
+    SELECT catalog_name FROM system.metadata.catalogs
+    WHERE catalog_name NOT IN ('system', 'jmx') ORDER BY 1
+"""
+_COLUMNS = """
+    SELECT table_schema, table_name, column_name, data_type, comment
+    FROM {catalog}.information_schema.columns WHERE table_schema {schemas}
+    ORDER BY 1, 2, ordinal_position
+"""
+_VIEWS = """
+    SELECT table_schema, table_name, view_definition
+    FROM {catalog}.information_schema.views WHERE table_schema {schemas}
+"""
+_COMMENTS = """
+    SELECT schema_name, table_name, comment FROM system.metadata.table_comments
+    WHERE catalog_name = {catalog_text} AND schema_name {schemas}
+"""
+_FUNCTIONS = """
+    all_match any_match approx_distinct approx_percentile arbitrary array_distinct array_except
+    array_intersect array_join array_max array_min array_remove array_sort array_union at_timezone
+    bitwise_and bitwise_or codepoint current_timezone date_parse day_of_month day_of_week
+    day_of_year dow doy element_at flatten format_datetime format_number from_iso8601_date
+    from_iso8601_timestamp geometric_mean hamming_distance histogram is_finite is_nan
+    json_array_contains json_exists json_extract_scalar json_format json_parse json_size kurtosis
+    last_day_of_month levenshtein_distance map map_agg map_entries map_keys map_values millisecond
+    none_match normalize parse_datetime reduce regexp_count regexp_extract_all regexp_position
+    regexp_split sequence skewness slice split to_iso8601 to_unixtime transform try typeof
+    url_extract_host url_extract_parameter url_extract_path week_of_year with_timezone year_of_week
+    yow zip
+"""
+
+log = logging.getLogger("sorgu")
+
+
+class TrinoCells(ServerCells):
+    """Trino has no indexes, so a long table is only ever read under a LIMIT, and never filtered."""
+
+    def marks(self, tables: Sequence[Table]) -> dict[str, Mark]:
+        return {}  # to count a table that was once short could be to scan a long one
+
+    def row_count(self, table: Table) -> int | None:
+        statistics = self._run(f"SHOW STATS FOR {table_identifier(table, 'trino')}", _CELL_SECONDS)
+        # The row that is of no column has the table's count, where the connector keeps one.
+        estimates = [row[_ROW_COUNT] or 0 for row in statistics or () if row[0] is None]
+        if estimates and estimates[0] > ROWS_SCANNED:
+            return int(estimates[0])
+        # A column is counted too: asked for none, a connector may run through a whole split.
+        column = self.column(table.columns[0])
+        head = self.select(table, column).limit(ROWS_SCANNED + 1).subquery("head")
+        counts = self.fetch(exp.select("count(*)", exp.Count(this=column)).from_(head))
+        return counts[0][0] if counts and counts[0][0] <= ROWS_SCANNED else None
+
+    def is_huge(self, table: Table) -> bool:
+        return table.view or _is_long(self.row_count(table))
+
+    def texts(self, table: Table, column: Column, count: int) -> list[str] | None:
+        if _is_long(table.row_count):
+            return None  # those of the first rows will do
+        return super().texts(table, column, count)
+
+    def shown(self, column: Column) -> exp.Expr:
+        if column.type.startswith(("array", "map", "row", "json")):  # these cast only to JSON
+            as_json = exp.Anonymous(
+                this="json_format", expressions=[exp.cast(self.column(column), "JSON")]
+            )
+            return self.as_text(as_json, POOL_LENGTH)
+        return super().shown(column)
+
+    def literal(self, value: object) -> exp.Expr:
+        return exp.convert(value)  # Trino compares no number or date with a text
+
+    def fetch(self, query: exp.Select) -> list[Any] | None:
+        return self._run(query.sql(self.dialect), _CELL_SECONDS)
+
+
+class Trino(AlchemyServer):
+    """A table's schema is `catalog.schema`."""
+
+    cells_class = TrinoCells
+    functions = frozenset(_FUNCTIONS.split())
+    engine_options: ClassVar[dict[str, Any]] = {"pool_pre_ping": False}  # it would be a query
+
+    def __init__(self, url: sa.URL, engine: sa.Engine | None, dialect: str) -> None:
+        if (url.database or "").count("/") > 1:
+            raise InputError("A Trino URL ends in the host, in /catalog or in /catalog/schema.")
+        super().__init__(url, engine, dialect)
+        sa.event.listen(self.engine, "do_connect", _encrypt_credentials)
+
+    @contextmanager
+    def connect(self) -> Iterator[sa.Connection]:
+        try:
+            with super().connect() as connection:
+                connection.info["stopped"] = threading.Event()
+                yield connection
+        except (exceptions.Error, exceptions.HttpError) as error:
+            raise DatabaseError(f"Cannot connect to {self.name}: {_cause(error)}.") from None
+
+    @contextmanager
+    def read(self, connection: sa.Connection, sql: str, seconds: float) -> Iterator[Rows]:
+        """Through the client itself, since SQLAlchemy's cursor cannot be stopped while it waits."""
+        client: Any = connection.connection.dbapi_connection
+        stopped, end = connection.info["stopped"], time.monotonic() + seconds
+
+        def check(_: object) -> None:
+            """Called with each of the coordinator's replies, which come at least once a second."""
+            if stopped.is_set() or time.monotonic() > end:
+                raise StatementError(TimeoutError(), "The query was stopped")
+
+        try:
+            # Closing a cursor cancels its query in the cluster.
+            with _read_only(client), closing(client.cursor(stats_callback=check)) as cursor:
+                cursor.execute(sql)
+                yield [column[0] for column in cursor.description], iter(cursor.fetchone, None)
+        except exceptions.TrinoQueryError as error:
+            raise StatementError(error, error.message) from None
+        except (exceptions.TrinoDataError, UnicodeError) as error:  # such as the year 10000
+            raise StatementError(error, "A value cannot be represented") from None
+
+    def interrupt(self, connection: sa.Connection) -> None:
+        connection.info["stopped"].set()
+
+    def describe(self, connection: sa.Connection) -> Described:
+        catalog, _, schema = (self.engine.url.database or "").lower().partition("/")
+        catalogs = [catalog] if catalog else [name for (name,) in self.fetch(connection, _CATALOGS)]
+        columns, views = [], []
+        for name in catalogs:
+            try:
+                described = self._describe_catalog(connection, name, schema)
+            except StatementError as error:
+                if catalog:
+                    raise
+                log.warning("The catalog %s is left out: %s.", name, error)
+            else:
+                columns += described.columns
+                views += described.views
+        return Described(f"{catalog}.{schema}" if schema else None, columns, [], views)
+
+    def schema_stamp(self) -> Hashable:
+        return time.monotonic() // _SCHEMA_SECONDS
+
+    def data_stamp(self) -> Hashable:
+        return time.monotonic() // _DATA_SECONDS
+
+    def _describe_catalog(self, connection: sa.Connection, catalog: str, schema: str) -> Described:
+        places = {
+            "catalog": quote(catalog),
+            "catalog_text": literal(catalog),
+            "schemas": f"= {literal(schema)}" if schema else "<> 'information_schema'",
+        }
+
+        def rows(template: str) -> list[tuple[Any, ...]]:
+            found = self.fetch(connection, template.format(**places))
+            return [(f"{catalog}.{row[0]}", *row[1:]) for row in found]
+
+        views = rows(_VIEWS)
+        are_views = {row[:2] for row in views}
+        comments = {row[:2]: row[2] for row in rows(_COMMENTS)}
+        columns = [
+            (*row[:2], row[:2] in are_views, comments.get(row[:2]), *row[2:])
+            for row in rows(_COLUMNS)
+        ]
+        return Described(None, columns, [], views)
+
+
+def _is_long(row_count: int | None) -> bool:
+    return row_count is None or row_count > ROWS_SCANNED
+
+
+@contextmanager
+def _read_only(client: Any) -> Iterator[None]:
+    """The client's own transactions cannot be READ ONLY, so this one is begun by its protocol."""
+    request = client._create_request()
+    try:
+        response = request.post("START TRANSACTION READ ONLY")
+        while True:
+            if started := response.headers.get(constants.HEADER_STARTED_TRANSACTION):
+                request.transaction_id = started  # which the client's cursors share
+            if not request.process(response).next_uri:
+                break
+            response = request.get(request.next_uri)
+    except OSError as error:
+        raise exceptions.TrinoConnectionError(error) from None
+    try:
+        yield
+    finally:
+        # A query that failed may have ended it, and the server ends one that is left idle.
+        with suppress(exceptions.Error, exceptions.HttpError):
+            client.cursor().execute("ROLLBACK").fetchall()
+        request.transaction_id = NO_TRANSACTION
+
+
+def _encrypt_credentials(_dialect: Any, _record: Any, _args: Any, options: dict[str, Any]) -> None:
+    """Trino takes a password only over HTTPS, which a URL has no way to ask for."""
+    if options.get("auth") and not options.get("allow_insecure_auth"):
+        options.setdefault("http_scheme", "https")
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, exceptions.TrinoConnectionError):
+        return "it does not answer, or TLS failed"
+    return str(error).split("\n")[0].rstrip(".")

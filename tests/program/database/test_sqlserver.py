@@ -1,0 +1,142 @@
+"""The SQL that SQL Server and Oracle are sent. No server runs here: the driver is a fake."""
+
+import sys
+import threading
+from types import SimpleNamespace
+
+import pytest
+import sqlglot
+
+from sorgu import Database, SorguError
+from sorgu.database.server.oracle import OracleCells
+from sorgu.errors import LimitError
+from sorgu.retrievers.catalog import Column, Table
+
+URL = "mssql://ada:hunter2@127.0.0.1/erp"
+COLUMNS = [
+    ("dbo", "Cari", 0, "Müşteriler", "Id", "int", None),
+    ("dbo", "Cari", 0, "Müşteriler", "İl", "nvarchar", "Fatura ili"),
+    ("dbo", "Cari", 0, "Müşteriler", "Açılış", "datetime", None),
+    ("satis", "Fatura", 0, None, "CariId", "int", None),
+    ("satis", "Fatura", 0, None, "Sürüm", "timestamp", None),
+]
+# The rows for a statement, by the first of these texts that it holds.
+REPLIES = {
+    "serverproperty": [("16.0.1000.6",)],
+    "select schema_name()": [("dbo",)],
+    "transaction_isolation_level": [("READ COMMITTED",)],
+    "sys.system_views": [("dm_exec_sessions",)],
+    "has_perms_by_name": COLUMNS,
+    "sys.foreign_key_columns": [("satis", "Fatura", 1, "f", "CariId", "dbo", "Cari", "Id")],
+    "sys.indexes": [("dbo", "Cari", "", "p", "Id", "", "", "")],
+    "object_definition": [],
+    "group by t.schema_name": [("dbo", "Cari", 1)],
+    "top 1000 id": [(1, "İzmir", "2026-02-03 00:00:00.000")],
+    "top 1000 cariid": [(1, "(binary)")],
+    "": [(1,)],
+}
+
+
+class OdbcError(Exception):
+    pass
+
+
+class Cursor:
+    description, rowcount = None, -1
+
+    def __init__(self, sent):
+        self.sent, self.rows, self.cancelled = sent, [], threading.Event()
+
+    def execute(self, sql, *_):
+        self.sent.append(sql)
+        if "Slow" in sql and "sp_describe" not in sql:
+            assert self.cancelled.wait(30)
+            raise OdbcError("HY008", "[HY008] Operation canceled (0) (SQLExecDirectW)")
+        if "nope" in sql:
+            raise OdbcError("42S22", "[42S22] [SQL Server]Invalid column name 'nope'. (207)")
+        self.rows = list(next(rows for text, rows in REPLIES.items() if text in sql.lower()))
+        self.description = [("", str, *[None] * 5)] * len(self.rows[0] if self.rows else "1")
+
+    def fetchone(self):
+        return self.rows.pop(0) if self.rows else None
+
+    def fetchall(self):
+        return list(iter(self.fetchone, None))
+
+    def fetchmany(self, _size=None):
+        return self.fetchall()
+
+    def cancel(self):
+        self.cancelled.set()
+
+    def close(self):
+        pass
+
+
+@pytest.fixture
+def sent(monkeypatch):
+    """All that reaches the driver: the connection string, each statement, and each ending."""
+    sent = []
+
+    def connect(text, **_):
+        sent.append(text)
+        return SimpleNamespace(
+            cursor=lambda: Cursor(sent),
+            rollback=lambda: sent.append("ROLLBACK"),
+            commit=lambda: sent.append("COMMIT"),
+            close=lambda: None,
+            add_output_converter=lambda *_: None,
+        )
+
+    driver = SimpleNamespace(connect=connect, version="5.2.0", paramstyle="qmark")
+    driver.Error = driver.ProgrammingError = OdbcError
+    driver.Cursor = Cursor
+    driver.SQL_VARCHAR, driver.SQL_WVARCHAR = 12, -9
+    monkeypatch.setitem(sys.modules, "pyodbc", driver)
+    return sent
+
+
+def test_schemas_comments_and_keys(sent):
+    database = Database(URL)
+    customer, invoice = database.schema.tables
+    assert (customer.description, customer.columns[1].description) == ("Müşteriler", "Fatura ili")
+    assert (invoice.name, invoice.keys[0].target) == ("satis.Fatura", "Cari")
+    assert sent[0].startswith("DRIVER={ODBC Driver 18 for SQL Server};Server=127.0.0.1;")
+    assert "hunter2" not in database.name
+    for sql in sent:
+        if "WITH t AS" in sql:
+            assert sqlglot.parse_one(sql, "tsql").ctes
+
+
+def test_cells_are_read_as_unicode_of_a_stated_length(sent):
+    database = Database(URL)
+    assert database.catalog(1, values=True)["Cari"].column("İl").values == ("İzmir",)
+    database.find_values("Cari", "İl", ["Muş", "Van"])
+    assert (
+        "SELECT TOP 1000 Id, CONVERT(NVARCHAR(4000), İl, 121), "
+        "CONVERT(NVARCHAR(4000), Açılış, 121) FROM Cari"
+    ) in sent
+    assert "SELECT TOP 1000 CariId, '(binary)' FROM satis.Fatura" in sent
+    assert any(sql.endswith("WHERE İl IN (N'Muş', 'Van')") for sql in sent)
+
+
+def test_the_time_limit_cancels_the_statement(sent):
+    database = Database(URL, timeout=0.3)
+    with pytest.raises(LimitError, match=r"0\.3 seconds"):
+        database.run("SELECT Id AS Slow FROM Cari")
+    assert any(sql.endswith("SET LOCK_TIMEOUT 300") for sql in sent)
+    assert database.run("SELECT Id FROM Cari").records == [(1,)]
+
+
+def test_a_missing_column_is_named(sent):
+    with pytest.raises(SorguError, match="no such column: nope"):
+        Database(URL).run("SELECT nope FROM Cari")
+
+
+def test_oracle_is_told_the_length_of_a_text():
+    sent, city = [], Column("il", "VARCHAR2(30)")
+    cells = OracleCells(lambda sql, _: sent.append(sql), "oracle", {})
+    cells.first_rows(Table("cari", (city,)), [city])
+    assert sent == [
+        "SELECT CAST(SUBSTR(il, 1, 1000) AS VARCHAR2(4000)) FROM cari FETCH FIRST 1000 ROWS ONLY"
+    ]
