@@ -1,8 +1,10 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sorgu.sql.extract import extract_sql
+from sorgu.sql.extract import extract_sql, statements
 
 QUERIES = [
     "SELECT name FROM customer",
@@ -21,6 +23,8 @@ BEFORE = [
     "Sorgu şu:\n\n",
     "With this in mind, select the rows as follows.\n",
     "<think>Maybe SELECT 1; or DROP TABLE x</think>\n",
+    "<thoughts>\nA first try:\nSELECT 1;\nThat misses a filter.\n</thoughts>\n",
+    "<reason>SELECT 1</reason>",
 ]
 WRAPS = ["{}", "{};", "```sql\n{}\n```", "```\n{};\n```", "<sql>\n{}\n</sql>", "SQL: {}"]
 AFTER = [
@@ -33,7 +37,43 @@ AFTER = [
 
 @given(*map(st.sampled_from, (BEFORE, WRAPS, QUERIES, AFTER)))
 def test_a_query_comes_out_whole_however_it_is_wrapped(before, wrap, sql, after):
-    assert extract_sql(before + wrap.format(sql) + after) == sql
+    reply = before + wrap.format(sql) + after
+    assert extract_sql(reply) == sql
+    assert statements(reply) == [sql]
+
+
+@given(st.sampled_from(QUERIES), st.sampled_from(["{}", "```json\n{}\n```"]), st.booleans())
+def test_a_query_comes_out_of_json(sql, wrap, only_ascii):
+    fields = {"note": "Select the rows.", "query": sql}
+    assert extract_sql(wrap.format(json.dumps(fields, ensure_ascii=only_ascii, indent=2))) == sql
+
+
+@given(st.permutations(QUERIES), st.sampled_from(WRAPS))
+def test_two_readings_come_out_in_order(queries, wrap):
+    first, second = (wrap.format(sql) for sql in queries[:2])
+    reply = f"If you mean the net figure:\n{first}\n\n2. Brüt ise şöyle:\n{second}\nHangisi?"
+    assert statements(reply) == queries[:2]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Hangi yılı kastediyorsunuz?",
+        "Please select a period.",
+        "Select one",
+        "Should I select customers from İzmir, or from every city?",
+        "I cannot select salaries from this database, as it has none.",
+        "CANNOT: there is no such table.",
+        "",
+    ],
+)
+def test_prose_holds_no_statement(reply):
+    assert statements(reply) == []
+
+
+@pytest.mark.parametrize("reply", ["SELECT a, FROM t WHERE (", "DROP TABLE sale", "SELECT 1"])
+def test_a_faulty_or_refused_statement_is_still_one(reply):
+    assert statements(reply) == [reply]
 
 
 @given(st.text(alphabet="SELCT selct;'\"`\n-<>/*.", max_size=60))
@@ -51,6 +91,8 @@ CASES = {
     "a write's SELECT is not taken for a query": ("INSERT INTO a SELECT * FROM b",) * 2,
     "a faulty clause is not dropped": ("SELECT a FROM t\nWHERE a is bigger than 3 (",) * 2,
     "unfinished reasoning holds no query": ("<think>SELECT 1", ""),
+    "JSON within a query": ("""SELECT a FROM t WHERE j = '{"query": "select 1"}'""",) * 2,
+    "a union in brackets": ("(SELECT a FROM t) UNION (SELECT b FROM u)",) * 2,
     "prose stays prose": ("no idea",) * 2,
 }
 
