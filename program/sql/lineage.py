@@ -47,7 +47,13 @@ def row_tests(select: exp.Select) -> list[exp.Expr]:
 
 def group_keys(select: exp.Select) -> list[exp.Expr]:
     group = select.args.get("group")
-    return [by_position(key, select) for key in group.expressions] if group else []
+    if not group:
+        return []
+    if group.args.get("all") and not group.expressions:
+        return [output.unalias() for output in select.selects if not output.find(exp.AggFunc)]
+    keys = [key for key in group.expressions if not isinstance(key, exp.Rollup)]
+    keys += [key for rollup in group.find_all(exp.Rollup) for key in rollup.expressions]
+    return [by_position(key, select) for key in keys]
 
 
 def by_position(key: exp.Expr, query: exp.Query) -> exp.Expr:

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from sqlglot import Dialect, exp
-from sqlglot.errors import ParseError, SqlglotError
+from sqlglot.errors import ErrorLevel, ParseError, SqlglotError
 from sqlglot.tokens import Token, TokenType
 
 from sorgu.errors import LimitError, QueryError, RefusedError
@@ -54,6 +54,11 @@ def write_query(tree: exp.Expr, dialect: str, **options: Any) -> str:
         return tree.sql(dialect, **options)
     except (SqlglotError, *_TRIPPED):
         raise QueryError(_MALFORMED, "") from None
+
+
+def node_text(node: exp.Expr, dialect: str) -> str:
+    """A part of a query, to quote in a message."""
+    return node.sql(dialect, comments=False, unsupported_level=ErrorLevel.IGNORE).strip()
 
 
 def _parse(sql: str, dialect: str) -> tuple[list[Token], list[exp.Expr]]:

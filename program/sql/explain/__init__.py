@@ -72,7 +72,7 @@ class _Narrator(Wording):
             every = isinstance(simplest, exp.All)
             forms = ("every {}", "her bir {}") if every else ("any {}", "herhangi bir {}")
             return self.say(*forms).format(self.value(simplest.this))
-        if isinstance(simplest, exp.AggFunc | exp.Window | exp.Filter):
+        if isinstance(simplest, exp.AggFunc | exp.Window | exp.Filter | exp.WithinGroup):
             return word_measure(simplest, self)
         if isinstance(simplest, exp.Predicate | exp.Connector | exp.Not):
             return self.say("whether {}", "({}: evet ya da hayır)").format(self.condition(simplest))

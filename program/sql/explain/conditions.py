@@ -7,12 +7,12 @@ from sqlglot import exp
 from sorgu.sql.explain.joins import follows_key
 from sorgu.sql.explain.measures import kind_of
 from sorgu.sql.explain.periods import Period, joined, period_of, splits_day, word_period
-from sorgu.sql.explain.values import word_constant
+from sorgu.sql.explain.values import operand, word_constant
 from sorgu.sql.explain.wording import Wording
 from sorgu.sql.lineage import conjuncts, stored_column
 
 _EQUALITY = {exp.EQ: ("{} is {}", "{} {}"), exp.NEQ: ("{} is not {}", "{} {} değil")}
-_WITH_NUMBER = _EQUALITY | {
+_WITH_CONSTANT = _EQUALITY | {
     exp.GT: ("{} is over {}", "{} {} üzerinde"),
     exp.GTE: ("{} is at least {}", "{} en az {}"),
     exp.LT: ("{} is under {}", "{} {} altında"),
@@ -93,6 +93,8 @@ def _test(test: exp.Expr, negated: bool, words: Wording) -> str:
         return _membership(test, negated, words)
     if isinstance(test, exp.Like | exp.ILike):
         return _pattern(test, negated, words)
+    if isinstance(test, exp.Glob | exp.RegexpLike | exp.RegexpILike | exp.SimilarTo):
+        return words.say(*_FITS[negated]).format(*map(words.value, (test.this, test.expression)))
     if isinstance(test, exp.Is) and isinstance(test.expression, exp.Null):
         forms = ("{} is not empty", "{} dolu") if negated else ("{} is empty", "{} boş")
         return words.say(*forms).format(words.value(test.this))
@@ -116,15 +118,17 @@ def _positive(test: exp.Expr, words: Wording) -> str:
         low, high = (_compared(test.args[end], test, words) for end in ("low", "high"))
         subject = words.value(test.this)
         return words.say(f"{subject} is from {low} to {high}", f"{subject} {low} – {high} arasında")
-    if type(test) in _WITH_NUMBER:
+    if type(test) in _WITH_CONSTANT:
         is_constant = (
             isinstance(words.plain(test.expression), _CONSTANTS) or test.expression.is_number
         )
-        forms = _WITH_NUMBER if is_constant else _WITH_VALUE
+        forms = _WITH_CONSTANT if is_constant else _WITH_VALUE
         if kind_of(test.this, words) == "date":
             forms = forms | _WITH_DATE
         other = _compared(test.expression, test, words)
-        return words.say(*forms[type(test)]).format(words.value(test.this), other)
+        if isinstance(test, exp.EQ) and is_constant and other[0].isdigit():
+            return f"{operand(test.this, words)} {words.say('is', '=')} {other}"
+        return words.say(*forms[type(test)]).format(operand(test.this, words), other)
     if isinstance(test, exp.Column):
         return words.say("{} is yes", "{} evet").format(words.value(test))
     return words.unworded(test)

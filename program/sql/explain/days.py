@@ -81,6 +81,8 @@ def _evaluate(node: exp.Expr, today: date) -> date | None:
         for modifier in modifiers:
             day = _modified(day, modifier.name) if day else None
         return day
+    if isinstance(node, exp.TimeToStr) and node.text("format") == "%Y-%m-%d":
+        return constant_day(node.this, today)
     if isinstance(node, exp.TimestampTrunc | exp.DateTrunc):
         day = today if is_now(node.this) else constant_day(node.this, today)
         return _start_of(node.text("unit").lower(), day) if day else None

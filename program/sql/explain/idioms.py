@@ -5,7 +5,7 @@ from sqlglot import exp
 
 from sorgu.retrievers.catalog import Catalog, Kind
 from sorgu.sql.lineage import stored_column
-from sorgu.sql.stored_forms import DATE_KINDS, as_date, time_bucket
+from sorgu.sql.stored_forms import DATE_KINDS, Grain, as_date, time_bucket
 
 _SAME_VALUE = (
     *(exp.Paren, exp.Alias, exp.Cast, exp.Lower, exp.Upper, exp.Trim, exp.Collate),
@@ -22,6 +22,9 @@ _PARTS_BY_FORMAT = {
     "%Y-%W": "week",
     "%m": "month of year",
     "%B": "month of year",
+    "%B %Y": "month",
+    "%m.%Y": "month",
+    "%d.%m.%Y": "day",
     "%d": "day of month",
     "%w": "weekday",
     "%A": "weekday",
@@ -41,7 +44,7 @@ _PARTS_BY_NAME = {
     ),
 }
 _PARTS_BY_SLICE = {("1", "4"): "year", ("1", "7"): "month", ("1", "10"): "day"}
-_GRAINS = ("week", "month", "quarter", "year")
+_GRAINS: tuple[Grain, ...] = ("week", "month", "quarter", "year")
 
 
 def plain(node: exp.Expr, catalog: Catalog, dialect: str) -> exp.Expr:
@@ -71,7 +74,7 @@ def date_part(node: exp.Expr, catalog: Catalog, dialect: str) -> tuple[str, exp.
         part = _PARTS_BY_SLICE.get((node.text("start"), node.text("length")))
         return (part, node.this) if part else None
     for grain in _GRAINS:
-        if _is_written(node, time_bucket(column.sql(dialect), stored, grain, dialect), dialect):  # type: ignore[arg-type]
+        if _is_written(node, time_bucket(column.sql(dialect), stored, grain, dialect), dialect):
             return grain, column
     return None
 
@@ -79,6 +82,10 @@ def date_part(node: exp.Expr, catalog: Catalog, dialect: str) -> tuple[str, exp.
 def _inside(node: exp.Expr) -> exp.Expr | None:
     if isinstance(node, _SAME_VALUE):
         return node.this
+    if isinstance(node, exp.NumberToStr | exp.ToChar) and isinstance(node.this, exp.AggFunc):
+        return node.this
+    if isinstance(node, exp.Anonymous) and node.name.lower() == "json_unquote":
+        return node.expressions[0]
     if isinstance(node, exp.Date) and not node.args.get("zone"):
         return node.this
     if isinstance(node, exp.Round) and node.text("decimals") not in ("", "0"):

@@ -1,5 +1,7 @@
 """Words for counts, sums and other aggregates, and for the order of rows."""
 
+import re
+
 from sqlglot import exp
 
 from sorgu.retrievers.catalog import Kind
@@ -11,14 +13,17 @@ from sorgu.sql.explain.wording import Wording
 from sorgu.sql.lineage import by_position, source_table, stored_column, traced
 from sorgu.sql.stored_forms import DATE_KINDS
 
-_AGGREGATES = {
+_AGGREGATES: dict[type[exp.Expr], tuple[str, str]] = {
     exp.Sum: ("the sum of {}", "toplam {}"),
     exp.Avg: ("the average {}", "ortalama {}"),
     exp.Max: ("the highest {}", "en yüksek {}"),
     exp.Min: ("the lowest {}", "en düşük {}"),
     exp.Median: ("the median {}", "ortanca {}"),
-    exp.Stddev: ("the standard deviation of {}", "standart sapma ({})"),
-    exp.Variance: ("the variance of {}", "varyans ({})"),
+    **dict.fromkeys(
+        (exp.Stddev, exp.StddevPop, exp.StddevSamp),
+        ("the standard deviation of {}", "standart sapma ({})"),
+    ),
+    **dict.fromkeys((exp.Variance, exp.VariancePop), ("the variance of {}", "varyans ({})")),
 }
 _OF_DATES = {exp.Max: ("the latest {}", "en son {}"), exp.Min: ("the earliest {}", "en eski {}")}
 _OF_NEIGHBOURS = {
@@ -26,6 +31,7 @@ _OF_NEIGHBOURS = {
     exp.Lead: ("the next row's {}", "sonraki satırdaki {}"),
     exp.FirstValue: ("the first row's {}", "ilk satırdaki {}"),
 }
+_PERCENTILES = (exp.PercentileCont, exp.PercentileDisc)
 _RANKS = (exp.RowNumber, exp.Rank, exp.DenseRank)
 # For each kind of value: ascending, then descending; in English, then in Turkish.
 _DIRECTIONS = {
@@ -40,6 +46,12 @@ def word_measure(node: exp.Expr, words: Wording) -> str:
         return _window(node, words)
     if isinstance(node, exp.Filter):
         return _only_where(words.value(node.this), node.expression, words)
+    if isinstance(node, exp.WithinGroup) and isinstance(node.this, _PERCENTILES):
+        return _percentile(node.expression.expressions[0], node.this.this, words) or words.unworded(
+            node
+        )
+    if isinstance(node, _PERCENTILES) and node.expression:
+        return _percentile(node.this, node.expression, words) or words.unworded(node)
     if isinstance(node, exp.GroupConcat):
         listed = node.this.this if isinstance(node.this, exp.Order) else node.this
         return words.say("the list of {}", "{} listesi").format(_argument(listed, words))
@@ -72,7 +84,9 @@ def kind_of(node: exp.Expr, words: Wording) -> str:
     if date_part(node, words.catalog, words.dialect):
         return "date"
     column = stored_column(node, words.catalog)
-    if column and (column.profile.kind in DATE_KINDS or column.type.lower().startswith("date")):
+    if column and (
+        column.profile.kind in DATE_KINDS or re.match("(?i)date|timestamp", column.type)
+    ):
         return "date"
     return "text" if column and column.profile.kind == Kind.TEXT else "number"
 
@@ -97,6 +111,14 @@ def _conditional(call: exp.Expr, words: Wording) -> tuple[exp.Expr | None, exp.E
     else:
         fits = is_null or (is_zero and isinstance(call, exp.Sum))
     return (branch.this, value) if fits else (None, argument)
+
+
+def _percentile(ranked: exp.Expr, fraction: exp.Expr, words: Wording) -> str:
+    if not fraction.is_number or ranked.args.get("desc"):
+        return ""
+    name = words.value(ranked.this if isinstance(ranked, exp.Ordered) else ranked)
+    percent = f"{float(fraction.to_py()) * 100:g}"
+    return words.say(f"percentile {percent} of {name}", f"{name} için {percent}. yüzdelik değer")
 
 
 def _is_one(node: exp.Expr) -> bool:
@@ -174,7 +196,10 @@ def _window(window: exp.Window, words: Wording) -> str:
             call.this, exp.Sum | exp.Count
         )
         text = words.value(call.this if is_total_of_totals else call)
-        notes.append(_frame(window, words))
+        if order or window.args.get("spec"):
+            notes.append(_frame(window, words))
+        elif not window.args.get("partition_by"):
+            notes.append(words.say("over all rows", "tüm satırlar üzerinden"))
     if keys := [words.value(key) for key in window.args.get("partition_by") or ()]:
         notes.append(words.say("within each {}", "her {} için ayrı").format(words.listed(keys)))
     if order:
@@ -185,16 +210,15 @@ def _window(window: exp.Window, words: Wording) -> str:
 def _frame(window: exp.Window, words: Wording) -> str:
     """Which rows an aggregate over a window takes."""
     frame = window.args.get("spec")
-    if not frame and not window.args.get("order"):
-        return words.say("over all rows", "tüm satırlar üzerinden")
-    start = frame.text("start") or frame.args["start"] if frame else "UNBOUNDED"
-    if frame and (
-        frame.args.get("end") not in (None, "CURRENT ROW") or frame.args["kind"].upper() != "ROWS"
-    ):
-        return words.unworded(frame)
-    if str(start).isdigit():
-        rows = int(start) + 1
-        return words.say(f"over the last {rows} rows", f"son {rows} satır üzerinden")
-    if start == "UNBOUNDED":
+    if not frame:
         return words.say("running", "birikimli")
-    return words.unworded(frame or window)
+    start = frame.text("start").upper()
+    counts_rows_back = (
+        frame.text("kind").upper() == "ROWS" and frame.text("start_side").upper() == "PRECEDING"
+    )
+    if not counts_rows_back or frame.args.get("end") not in (None, "CURRENT ROW"):
+        return words.unworded(frame)
+    if not start.isdigit():
+        return words.say("running", "birikimli")
+    rows = int(start) + 1
+    return words.say(f"over the last {rows} rows", f"son {rows} satır üzerinden")

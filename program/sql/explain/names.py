@@ -21,6 +21,9 @@ _AS_NAMES = {
     "unit price": "birim fiyat",
     "postal code": "posta kodu",
     "item": "kalem",
+    "subtotal": "ara toplam",
+    "paid": "ödeme",
+    "cancel": "iptal",
     "billing": "fatura",
     "created": "oluşturma",
     "updated": "güncelleme",
@@ -41,12 +44,14 @@ _IRREGULAR_POSSESSIVES = dict(
     "renk:rengi kontrol:kontrolü resim:resmi izin:izni su:suyu nakit:nakdi no:no".split()
 )
 _HARMONY = dict(zip("aâıeiîouûöü", "ıııiiiuuuüü", strict=True))
+_ENGLISH_PLURALS = {"ies": "y", "s": "", "es": ""}
+_TURKISH_PLURALS = {"ler": "", "lar": ""}
 _SOFTENED = {"k": "ğ", "p": "b", "ç": "c"}
 
 
 def table_name(table: Table, turkish: bool) -> str:
     words = list(name_words(local_name(table.name)))
-    words[-1] = _singular(words[-1])
+    words[-1] = _singular(words[-1], _ENGLISH_PLURALS | _TURKISH_PLURALS)
     return _name(table, words, turkish)
 
 
@@ -93,6 +98,7 @@ def _spoken(words: list[str], turkish: bool) -> str:
     if len(words) > 1 and words[-1] == "cents":
         return f"{_spoken(words[:-1], turkish)} (sent)"
     spellings, translations = _turkish_spellings(), _translations()
+    words = [word if word in spellings else _singular(word, _ENGLISH_PLURALS) for word in words]
     if " ".join(words) in translations:
         return translations[" ".join(words)]
     if all(word in translations for word in words):
@@ -104,21 +110,14 @@ def _spoken(words: list[str], turkish: bool) -> str:
     return " ".join("no" if word == "id" else spellings.get(word, word) for word in words)
 
 
-def _singular(word: str) -> str:
+def _singular(word: str, endings: dict[str, str]) -> str:
     """Only where the singular is a known word: "status" and "dolar" are no plurals."""
-    for ending, instead in (
-        ("", ""),
-        ("ies", "y"),
-        ("s", ""),
-        ("es", ""),
-        ("ler", ""),
-        ("lar", ""),
-    ):
-        singular = word.removesuffix(ending) + instead
-        if word.endswith(ending) and (
-            singular in _translations() or singular in _turkish_spellings()
-        ):
-            return singular
+    forms = [
+        word.removesuffix(end) + instead for end, instead in endings.items() if word.endswith(end)
+    ]
+    for form in (word, *forms):
+        if form in _translations() or form in _turkish_spellings():
+            return form
     return word
 
 

@@ -79,26 +79,45 @@ def word_existence(select: exp.Select, exists: bool, words: Wording) -> str:
 
 
 def _main_sentence(select: exp.Select, words: Wording) -> str:
-    keys = group_keys(select)
-    shown = [output for output in select.selects if not _is_key(output, keys, words)]
-    outputs = words.listed([_output(output, words) for output in shown or select.selects])
-    groups = words.listed(_group_names(keys, words))
-    computes = any(
-        call.parent_select is select for output in shown for call in output.find_all(exp.AggFunc)
-    )
-    once = words.say(", without repeats", " tekrarsız") if select.args.get("distinct") else ""
-    main = main_sources(select, words.catalog)
-    rows = _rows(select, words)
-    are_tables = all(source_table(source, words.catalog) for source in main)
+    """What is computed or listed, from which rows, and for each of what."""
+    groups = _group_names(group_keys(select), words)
+    measures = [output for output in select.selects if _is_computed(output)]
+    if groups and not measures and select.args.get("order"):
+        sort_keys = [key.this for key in select.args["order"].expressions]
+        measures = [key for key in sort_keys if _is_computed(key)]
+    outputs = [_output(output, words) for output in select.selects]
+    each = ""
+    if groups and measures:
+        labels = [_output(output, words) for output in select.selects if output not in measures]
+        labels = [label for label in labels if label not in groups]
+        each = words.listed(groups) + (f" ({', '.join(labels)})" if labels else "")
+        outputs = [_output(measure, words) for measure in measures]
+    elif groups != outputs:
+        each = words.listed(groups)
+    is_distinct = select.args.get("distinct") or (groups and not each)
+    rows = _origin_of_rows(select, outputs, words)
     if words.turkish:
-        start = f"{rows} kayıtlarından " if are_tables else f"{rows} üzerinden "
-        each = f"her {groups} için " if keys and shown else ""
-        verb = "hesaplandı" if computes else "listelendi"
-        once = " tekrarsız" if keys and not shown else once
-        return f"{start if main else ''}{each}{outputs}{once} {verb}."
-    start = f" from the {rows} records" if are_tables else f" from {rows}"
-    each = f", for each {groups}" if keys else ""
-    return f"{'Computes' if computes else 'Lists'} {outputs}{start if main else ''}{each}{once}."
+        parts = [rows, each and f"her {each} için", words.listed(outputs)]
+        parts += ["tekrarsız" if is_distinct else "", "hesaplandı." if measures else "listelendi."]
+        return " ".join(part for part in parts if part)
+    start = " ".join(["Computes" if measures else "Lists", words.listed(outputs), rows]).strip()
+    parts = [start, each and f"for each {each}", "without repeats" if is_distinct else ""]
+    return ", ".join(part for part in parts if part) + "."
+
+
+def _is_computed(output: exp.Expr) -> bool:
+    return output.find(exp.AggFunc, exp.Add, exp.Sub, exp.Mul, exp.Div) is not None
+
+
+def _origin_of_rows(select: exp.Select, outputs: list[str], words: Wording) -> str:
+    """Left out where a plain count has already named the rows."""
+    main, rows = main_sources(select, words.catalog), _rows(select, words)
+    if not main or outputs == [words.say(f"the number of {rows} records", f"{rows} sayısı")]:
+        return ""
+    if not all(source_table(source, words.catalog) for source in main):
+        return words.say(f"from {rows}", f"{rows} üzerinden")
+    turkish = "kayıtlardan" if rows == "kayıt" else f"{rows} kayıtlarından"
+    return words.say(f"from the {rows} records", turkish)
 
 
 def _output(output: exp.Expr, words: Wording) -> str:
@@ -107,11 +126,6 @@ def _output(output: exp.Expr, words: Wording) -> str:
     if is_step and output.alias and is_named_later(text):
         return f"“{alias_name(output.alias, words.turkish)}” = {text}"
     return text
-
-
-def _is_key(output: exp.Expr, keys: list[exp.Expr], words: Wording) -> bool:
-    """Whether "for each…" already names an output."""
-    return words.value(output) in _group_names(keys, words)
 
 
 def _group_names(keys: list[exp.Expr], words: Wording) -> list[str]:
@@ -153,6 +167,13 @@ def _filters(select: exp.Select, words: Wording) -> list[str]:
     if later:
         label = words.say("Only results where", "Sonuçlarda aranan koşul:")
         sentences.append(f"{label} {'; '.join(words.conditions(later))}.")
+    if (distinct := select.args.get("distinct")) and distinct.args.get("on"):
+        each = words.value(distinct.args["on"])
+        sentences.append(
+            words.say(f"One row is kept for each {each}.", f"Her {each} için ilk satır alındı.")
+        )
+    if (group := select.args.get("group")) and group.find(exp.Rollup):
+        sentences.append(words.say("Subtotals are added.", "Ara toplamlar eklendi."))
     return sentences + [f"{words.unworded(clause)}." for clause in _other_clauses(select)]
 
 
@@ -199,16 +220,14 @@ def _outer_join(join: exp.Join, select: exp.Select, words: Wording) -> list[str]
 
 
 def _other_clauses(select: exp.Select) -> list[exp.Expr]:
-    """What has no wording, but may change the result: sampling, pivots, DISTINCT ON."""
+    """What has no wording, but may change the result: sampling, pivots, cubes."""
     clauses = [part for part in select.iter_expressions() if part.arg_key not in _WORDED_CLAUSES]
     for source in sources(select):
         clauses += [
             part for part in source.iter_expressions() if part.arg_key in ("sample", "pivots")
         ]
-    distinct, group = select.args.get("distinct"), select.args.get("group")
-    if distinct and distinct.args.get("on"):
-        clauses.append(distinct)
-    if group and any(value for name, value in group.args.items() if name != "expressions"):
+    group = select.args.get("group")
+    if group and (group.args.get("cube") or group.args.get("grouping_sets")):
         clauses.append(group)
     return clauses
 

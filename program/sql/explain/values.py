@@ -6,7 +6,7 @@ from decimal import Decimal
 from sqlglot import exp
 
 from sorgu.retrievers.catalog import Column
-from sorgu.sql.explain.days import constant_day, day_text, is_now
+from sorgu.sql.explain.days import is_now
 from sorgu.sql.explain.idioms import date_part
 from sorgu.sql.explain.joins import main_sources
 from sorgu.sql.explain.names import alias_name, column_name, owned, table_name
@@ -43,8 +43,6 @@ _OF_ONE_VALUE = {
 
 def word_value(node: exp.Expr, words: Wording) -> str:
     """Anything but an aggregate, a condition or a subquery."""
-    if day := constant_day(node, words.today):
-        return day_text(day, words.turkish)
     if isinstance(node, exp.Column | exp.Star):
         return _column(node, words)
     if is_now(node) and not (node.is_string and isinstance(node.parent, exp.Predicate)):
@@ -94,6 +92,9 @@ def source_name(source: exp.Expr, words: Wording) -> str:
     """What one row of a table is. The alias tells apart two uses of one table."""
     table = source_table(source, words.catalog)
     if not table:
+        if isinstance(series := source.this, exp.GenerateSeries):
+            first, last = words.value(series.args["start"]), words.value(series.args["end"])
+            return words.say(f"the series from {first} to {last}", f"{first} – {last} dizisi")
         query = source_query(source)
         return words.step(query) if query else words.unworded(source)
     select = source.parent_select
@@ -206,6 +207,9 @@ def _function(node: exp.Expr, words: Wording) -> str:
     if isinstance(node, exp.JSONExtract | exp.JSONExtractScalar):
         keys = " ".join(key.name for key in node.expression.find_all(exp.JSONPathKey))
         return f"{alias_name(keys, words.turkish)} ({words.value(node.this)})" if keys else ""
+    if isinstance(node, exp.Extract) and node.name.lower() == "epoch":
+        gap = node.expression.unnest()
+        return _between("second", gap.right, gap.left, words) if isinstance(gap, exp.Sub) else ""
     if isinstance(node, exp.Tuple):
         return words.listed([words.value(part) for part in parts])
     if isinstance(node, exp.Substring) and node.text("start") == "1" and node.text("length"):

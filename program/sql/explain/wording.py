@@ -14,6 +14,7 @@ from sorgu.retrievers.language.text import fold
 from sorgu.sql.explain.idioms import plain
 from sorgu.sql.explain.joins import stored_place
 from sorgu.sql.lineage import conjuncts
+from sorgu.sql.parse import node_text
 
 
 class Wording(ABC):
@@ -64,7 +65,7 @@ class Wording(ABC):
 
     def unworded(self, node: exp.Expr) -> str:
         label = self.say("not put in words", "söze dökülemeyen kısım")
-        return f"[{label}: {node.sql(self.dialect, comments=False).strip()}]"
+        return f"[{label}: {node_text(node, self.dialect)}]"
 
     def term_for(self, node: exp.Expr) -> str:
         """The glossary's name for an expression, if it has one."""

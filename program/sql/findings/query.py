@@ -6,6 +6,7 @@ from sqlglot import exp
 
 from sorgu.retrievers.catalog import Catalog, Column
 from sorgu.sql.lineage import stored_column
+from sorgu.sql.parse import node_text
 
 RANGE_TESTS = (exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between)
 
@@ -27,7 +28,7 @@ class Examined:
         return [(node, column) for node, column in uses if column]
 
     def text(self, node: exp.Expr) -> str:
-        return node.sql(self.dialect, comments=False)
+        return node_text(node, self.dialect)
 
 
 def compared_with(node: exp.Expr) -> list[exp.Expr]:

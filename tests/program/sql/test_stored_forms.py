@@ -64,7 +64,9 @@ def test_a_number_is_read_in_any_form(engine, form, cell):
 
 def test_seconds_and_json(engine):
     dialect, select = engine
-    seconds = stored_forms.seconds_between("'2026-02-01 23:59:00'", "'2026-02-02 00:01:00'", dialect)
+    seconds = stored_forms.seconds_between(
+        "'2026-02-01 23:59:00'", "'2026-02-02 00:01:00'", dialect
+    )
     column = Column("c", "TEXT", pool=('{"teslim yeri": "Bursa"}',))
     city = stored_forms.json_text("c", "teslim yeri", dialect)
     assert tuple(select(column, seconds, city)) == (120, "Bursa")
