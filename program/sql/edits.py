@@ -7,6 +7,7 @@ from itertools import product
 import sqlglot
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
+from sqlglot.tokens import TokenType
 
 from sorgu.message import Message
 
@@ -54,6 +55,9 @@ def find_span(node: exp.Expr, sql: str, dialect: str) -> slice | None:
     starts = [token.start for token in reversed(tokens) if token.start <= leaves.start]
     stops = [token.end + 1 for token in tokens if token.end + 1 >= leaves.stop]
     for start, stop in product(starts[:_MAX_UNPLACED_TOKENS], stops[:_MAX_UNPLACED_TOKENS]):
+        kinds = [token.token_type for token in tokens if start <= token.start < stop]
+        if kinds.count(TokenType.L_PAREN) != kinds.count(TokenType.R_PAREN):
+            continue  # the parser forgives some missing brackets
         try:
             if sqlglot.parse_one(sql[start:stop], dialect) == node:
                 return slice(start, stop)

@@ -43,8 +43,10 @@ _CLAUSE = re.compile(
     r"|(?:group|order)\s+by|having|limit|offset|union|intersect|except)\b",
     re.IGNORECASE,
 )
-_SENTENCE = re.compile(r"[*#>\s]*(?:\d[.)]\s+)?[^\W\d_]+(?:[:,'’]|\*\*|\s+[^\W\d_]+|[.!]*\s*\Z)|\Z")
-_LOOKS_LIKE_SQL = re.compile(r"(?:\(\s*)*(?:SELECT|WITH)\b.*\bFROM\b|select\b.*\bfrom\b", re.DOTALL)
+_SENTENCE = re.compile(
+    r"[*#>\s]*(?:\d[.)]\s+)?[^\W\d_]+(?:[:,'’]|\*\*|\s+[^\W\d_]+|[.!?]*\s*\Z)|\Z"
+)
+_LOOKS_LIKE_SQL = re.compile(r"[(\s]*(?:SELECT|WITH|select)\b.*\b(?i:FROM)\b", re.DOTALL)
 
 
 def extract_sql(reply: str, dialect: str = "sqlite") -> str:
@@ -150,6 +152,7 @@ def _is_statement(text: str, dialect: str) -> bool:
     except RefusedError:
         return True
     except QueryError:
-        return bool(_LOOKS_LIKE_SQL.match(text)) and not text.endswith("?")
+        is_sentence = text.startswith("select") and text.endswith((".", "?"))
+        return bool(_LOOKS_LIKE_SQL.match(text)) and not is_sentence
     # "select one" parses too, but names a column without a table to take it from.
-    return bool(_LOOKS_LIKE_SQL.match(text.lower()) or not tree.find(exp.Column))
+    return bool(tree.find(exp.From) or not tree.find(exp.Column))

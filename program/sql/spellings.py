@@ -1,6 +1,5 @@
 """Make a query that runs match text as the database spells it."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 
 from sqlglot import exp
@@ -14,31 +13,24 @@ from sorgu.sql.lineage import origin, traced
 from sorgu.sql.names import literal
 from sorgu.sql.parse import parse_query
 
-Spellings = Callable[[str], Iterable[tuple[str, str, str]]]  # text -> (table, column, cell)
-FindValues = Callable[[str, str, list[str]], list[str]]  # those of the texts that a column holds
-
-# Marks that carry meaning, unlike those in "A.Ş.": C#, A+, 0 Rh-, -5 and 1.5.
-_MEANINGFUL_MARKS = re.compile(r"[+#<>]|-$|^-|(?<=\d)[.,/ -](?=\d)")
+# Given a text, a table and a column: the (table, column, cell) of each of its stored spellings.
+Spellings = Callable[[str, str, str], Iterable[tuple[str, str, str]]]
 
 
 def match_stored(
-    sql: str,
-    catalog: Catalog,
-    dialect: str,
-    spellings: Spellings,
-    find_values: FindValues | None = None,
+    sql: str, catalog: Catalog, dialect: str, spellings: Spellings
 ) -> tuple[str, list[Message]]:
     """`sql` with the only two changes that a query that runs may get, and a list of those made.
 
     A text that is not stored becomes its one stored spelling, and a match that ignores case does
-    so for Turkish letters too. A column that is only partly indexed may hold a text that
-    `spellings` does not know, so it is left alone unless `find_values` can look.
+    so for Turkish letters too. Where a column is only partly indexed, `spellings` must ask the
+    database, as `StoredValues.spellings` does.
     """
     try:
         tree = parse_query(sql, dialect)
     except QueryError:
         return sql, []
-    edits = list(_spelling_edits(tree, catalog, dialect, spellings, find_values))
+    edits = list(_spelling_edits(tree, catalog, dialect, spellings))
     return apply_edits(sql, [*edits, *letter_case_edits(tree, sql, catalog, dialect)])
 
 
@@ -57,27 +49,18 @@ def equated_texts(tree: exp.Expr) -> Iterator[tuple[exp.Expr, exp.Expr]]:
 
 
 def _spelling_edits(
-    tree: exp.Query,
-    catalog: Catalog,
-    dialect: str,
-    spellings: Spellings,
-    find_values: FindValues | None,
+    tree: exp.Query, catalog: Catalog, dialect: str, spellings: Spellings
 ) -> Iterator[Edit]:
     for tested, node in equated_texts(tree):
         found, text = origin(traced(tested, catalog), catalog), node.name
         if not found or not found.table or not found.column or not text.strip():
             continue
-        if text in found.column.values:
+        if text in found.column.values or not found.column.values:
             continue
-        place = found.table.name, found.column.name
-        cells = {cell for table, column, cell in spellings(text) if (table, column) == place}
+        cells = {cell for *_, cell in spellings(text, found.table.name, found.column.name)}
         if len(cells) != 1 or text in cells:
             continue
         [cell] = cells
-        if _MEANINGFUL_MARKS.findall(cell.strip()) != _MEANINGFUL_MARKS.findall(text.strip()):
-            continue
-        if found.column.partial and (not find_values or text in find_values(*place, [text])):
-            continue
         change = Message(
             f"“{text}” is stored as “{cell}”, so that was sought.",
             f"“{text}” yerine, kayıtlardaki yazımı olan “{cell}” arandı.",

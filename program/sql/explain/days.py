@@ -82,10 +82,10 @@ def _evaluate(node: exp.Expr, today: date) -> date | None:
             day = _modified(day, modifier.name) if day else None
         return day
     if isinstance(node, exp.TimeToStr) and node.text("format") == "%Y-%m-%d":
-        return constant_day(node.this, today)
+        return today if is_now(node.this) else constant_day(node.this, today)
     if isinstance(node, exp.TimestampTrunc | exp.DateTrunc):
         day = today if is_now(node.this) else constant_day(node.this, today)
-        return _start_of(node.text("unit").lower(), day) if day else None
+        return start_of(node.text("unit").lower(), day) if day else None
     if isinstance(node, exp.Add | exp.Sub | exp.DateAdd | exp.DateSub):
         day, amount = constant_day(node.this, today), node.expression
         unit = (amount.text("unit") or node.text("unit") or "day").lower().removesuffix("s")
@@ -95,6 +95,8 @@ def _evaluate(node: exp.Expr, today: date) -> date | None:
 
 
 def is_now(node: exp.Expr) -> bool:
+    if isinstance(node, exp.AtTimeZone):  # how sqlglot reads SQLite's 'now'
+        return node.text("zone") == "UTC" and is_now(node.this)
     is_named_now = isinstance(node, exp.Literal | exp.Anonymous) and node.name.lower() == "now"
     return is_named_now or isinstance(node, exp.CurrentTimestamp)
 
@@ -102,7 +104,7 @@ def is_now(node: exp.Expr) -> bool:
 def _modified(day: date, modifier: str) -> date | None:
     """SQLite's 'start of month' and '-3 days'."""
     if modifier.startswith("start of "):
-        return _start_of(modifier.removeprefix("start of "), day)
+        return start_of(modifier.removeprefix("start of "), day)
     if modifier == "localtime":
         return day
     amount, unit = modifier.split()
@@ -112,7 +114,7 @@ def _modified(day: date, modifier: str) -> date | None:
     return moved + timedelta(days=day.day - moved.day)  # SQLite's 31 February is in March
 
 
-def _start_of(grain: str, day: date) -> date:
+def start_of(grain: str, day: date) -> date:
     return {
         "day": day,
         "week": day - timedelta(days=day.weekday()),

@@ -19,7 +19,7 @@ _PARTS_BY_FORMAT = {
     "%Y%m": "month",
     "%Y-%m-01": "month",
     "%Y-%m-%d": "day",
-    "%Y-%W": "week",
+    "%Y-%W": "week of year",
     "%m": "month of year",
     "%B": "month of year",
     "%B %Y": "month",
@@ -58,6 +58,10 @@ def date_part(node: exp.Expr, catalog: Catalog, dialect: str) -> tuple[str, exp.
     """Which part of which date `node` is: ("month", column) for 2026-03."""
     if isinstance(node, exp.TimeToStr) and node.text("format") in _PARTS_BY_FORMAT:
         return _PARTS_BY_FORMAT[node.text("format")], node.this
+    if isinstance(node, exp.Anonymous) and node.name.lower() == "strftime":
+        form, *arguments = node.expressions  # with modifiers, which DATE takes too
+        part = _PARTS_BY_FORMAT.get(form.name)
+        return (part, _with_modifiers(node, arguments)) if part and arguments else None
     if isinstance(node, exp.TimestampTrunc | exp.DateTrunc):
         grain = node.text("unit").lower()
         return (grain, node.this) if grain in ("day", *_GRAINS) else None
@@ -77,6 +81,13 @@ def date_part(node: exp.Expr, catalog: Catalog, dialect: str) -> tuple[str, exp.
         if _is_written(node, time_bucket(column.sql(dialect), stored, grain, dialect), dialect):
             return grain, column
     return None
+
+
+def _with_modifiers(call: exp.Expr, arguments: list[exp.Expr]) -> exp.Expr:
+    """A call of DATE that stands where `call` does, so that its columns are found."""
+    day = exp.Anonymous(this="DATE", expressions=[argument.copy() for argument in arguments])
+    day.parent = call
+    return day
 
 
 def _inside(node: exp.Expr) -> exp.Expr | None:

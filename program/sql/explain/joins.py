@@ -3,7 +3,7 @@
 from sqlglot import exp
 
 from sorgu.retrievers.catalog import Catalog, Column, Table
-from sorgu.sql.lineage import origin, row_tests, sources, traced
+from sorgu.sql.lineage import conjuncts, origin, row_tests, sources, traced
 
 Stored = tuple[Table, Column]
 
@@ -46,7 +46,8 @@ def is_key_join(test: exp.Expr, catalog: Catalog) -> bool:
 
 def main_sources(select: exp.Select, catalog: Catalog) -> list[exp.Expr]:
     """The sources that are not merely looked up: of orders and their customers, the orders."""
-    looked_up = []
+    absent = [join.this for join in select.args.get("joins", []) if absence_test(join, catalog)]
+    passed_over = [id(source) for source in absent]
     for test in row_tests(select):
         if not isinstance(test, exp.EQ):
             continue
@@ -54,12 +55,36 @@ def main_sources(select: exp.Select, catalog: Catalog) -> list[exp.Expr]:
             start, end = origin(citing, catalog), origin(cited, catalog)
             if not start or not start.source or start.source.parent_select is not select:
                 continue
-            if end and end.table and end.column and start.table and start.column:
-                is_lookup = _has_key((start.table, start.column), (end.table, end.column))
-                if is_lookup:
-                    looked_up.append(end.source)
-    main = [source for source in sources(select) if not any(source is s for s in looked_up)]
+            place = stored_place(citing, catalog)
+            if not place or not end or not end.table or not end.column:
+                continue
+            if _has_key(place, (end.table, end.column)) and start.source not in absent:
+                passed_over.append(id(end.source))
+    main = [source for source in sources(select) if id(source) not in passed_over]
     return main or sources(select)[:1]
+
+
+def absence_test(join: exp.Join, catalog: Catalog) -> exp.Expr | None:
+    """The `IS NULL` in WHERE by which a LEFT JOIN keeps only the rows that have no match."""
+    condition = join.args.get("on")
+    if join.side != "LEFT" or not condition or not join.parent:
+        return None
+    equated = [
+        side
+        for test in conjuncts(condition)
+        if isinstance(test, exp.EQ)
+        for side in test.iter_expressions()
+    ]
+    for test in conjuncts(join.parent.args.get("where")):
+        is_null = (
+            isinstance(test, exp.Is) and test.right == exp.null() and not test.args.get("negate")
+        )
+        found = origin(test.this, catalog) if is_null else None
+        if found and found.source is join.this:
+            never_null = test.this in equated or (found.column and found.column.primary)
+            if never_null:
+                return test
+    return None
 
 
 def _cites(citing: Stored, cited: Stored) -> bool:

@@ -21,6 +21,7 @@ _AS_NAMES = {
     "unit price": "birim fiyat",
     "postal code": "posta kodu",
     "item": "kalem",
+    "title": "başlık",
     "subtotal": "ara toplam",
     "paid": "ödeme",
     "cancel": "iptal",

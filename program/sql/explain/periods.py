@@ -7,12 +7,13 @@ from datetime import date, timedelta
 from sqlglot import exp
 
 from sorgu.retrievers.catalog import Kind
-from sorgu.sql.explain.days import Days, constant_day, day_text, stored_day, whole
+from sorgu.sql.explain.days import Days, constant_day, day_text, is_now, start_of, stored_day, whole
 from sorgu.sql.explain.idioms import date_part
 from sorgu.sql.explain.wording import Wording
 from sorgu.sql.lineage import stored_column
 
 _DAY = timedelta(days=1)
+_GRAINS = ("day", "week", "month", "quarter", "year")
 _YEAR_OR_MONTH = {"year": re.compile(r"(\d{4})()"), "month": re.compile(r"(\d{4})-?(\d\d)")}
 _END_OF_DAY = re.compile(r"(\d{4}-\d\d-\d\d)[ T]23:59:59(\.9+)?")
 
@@ -87,9 +88,12 @@ def _days(bound: exp.Expr, dated: exp.Expr, grain: str, words: Wording) -> Days 
     is_upper = bound.arg_key == "high" or isinstance(bound.parent, exp.LTE | exp.GT)
     if is_upper and (end_of_day := _END_OF_DAY.fullmatch(bound.name)):
         bound = exp.Literal.string(end_of_day[1])
+    part = date_part(words.plain(bound), words.catalog, words.dialect)
+    if part and part[0] == grain:  # the month of today, say
+        day = words.today if is_now(part[1]) else constant_day(part[1], words.today)
+        return whole(grain, start_of(grain, day)) if day and grain in _GRAINS else None
     column = stored_column(words.plain(dated), words.catalog)
     day = constant_day(bound, words.today) or (stored_day(bound, column) if column else None)
     if not day or not date.min.year < day.year < date.max.year:
         return None
-    starts_grain = {"day": True, "month": day.day == 1, "year": (day.month, day.day) == (1, 1)}
-    return whole(grain, day) if starts_grain.get(grain) else None
+    return whole(grain, day) if grain in _GRAINS and start_of(grain, day) == day else None

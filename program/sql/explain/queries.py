@@ -2,7 +2,7 @@
 
 from sqlglot import exp
 
-from sorgu.sql.explain.joins import identified, is_key_join, main_sources
+from sorgu.sql.explain.joins import absence_test, identified, is_key_join, main_sources
 from sorgu.sql.explain.measures import word_order
 from sorgu.sql.explain.names import alias_name, table_name
 from sorgu.sql.explain.values import is_named_later, source_name
@@ -11,10 +11,8 @@ from sorgu.sql.lineage import (
     conjuncts,
     group_keys,
     origin,
-    row_tests,
     source_table,
     sources,
-    stored_column,
 )
 
 _WORDED_CLAUSES = frozenset(
@@ -65,31 +63,35 @@ def word_subquery(select: exp.Select, words: Wording) -> str:
 
 
 def word_existence(select: exp.Select, exists: bool, words: Wording) -> str:
-    rows = _rows(select, words)
-    if isinstance(select.parent, exp.Exists) and not _is_correlated(select, words):
-        related = ""
-    else:
-        related = words.say("related ", "ilgili ")
+    is_related = not isinstance(select.parent, exp.Exists) or _is_correlated(select, words)
+    rows = (words.say("related ", "ilgili ") if is_related else "") + _rows(select, words)
+    return _existence(rows, exists, _row_conditions(select, words), words)
+
+
+def _existence(rows: str, exists: bool, tests: list[str], words: Wording) -> str:
     if exists:
-        text = words.say(f"there is some {related}{rows} record", f"{related}{rows} kaydı var")
+        text = words.say(f"there is some {rows} record", f"{rows} kaydı var")
     else:
-        text = words.say(f"there is no {related}{rows} record", f"{related}{rows} kaydı yok")
-    tests = words.say(" and ", " ve ").join(_row_conditions(select, words))
-    return f"{text} ({words.say('where', 'aranan:')} {tests})" if tests else text
+        text = words.say(f"there is no {rows} record", f"{rows} kaydı yok")
+    sought = words.say(" and ", " ve ").join(tests)
+    return f"{text} ({words.say('where', 'aranan:')} {sought})" if tests else text
 
 
 def _main_sentence(select: exp.Select, words: Wording) -> str:
     """What is computed or listed, from which rows, and for each of what."""
-    groups = _group_names(group_keys(select), words)
-    measures = [output for output in select.selects if _is_computed(output)]
+    keys = group_keys(select)
+    groups = _group_names(keys, words)
+    shown = [
+        output for output in select.selects if not _is_id_or_group(output, keys, groups, words)
+    ]
+    measures = [output for output in shown if _is_computed(output)]
     if groups and not measures and select.args.get("order"):
         sort_keys = [key.this for key in select.args["order"].expressions]
         measures = [key for key in sort_keys if _is_computed(key)]
     outputs = [_output(output, words) for output in select.selects]
     each = ""
     if groups and measures:
-        labels = [_output(output, words) for output in select.selects if output not in measures]
-        labels = [label for label in labels if label not in groups]
+        labels = [_output(output, words) for output in shown if output not in measures]
         each = words.listed(groups) + (f" ({', '.join(labels)})" if labels else "")
         outputs = [_output(measure, words) for measure in measures]
     elif groups != outputs:
@@ -103,6 +105,15 @@ def _main_sentence(select: exp.Select, words: Wording) -> str:
     start = " ".join(["Computes" if measures else "Lists", words.listed(outputs), rows]).strip()
     parts = [start, each and f"for each {each}", "without repeats" if is_distinct else ""]
     return ", ".join(part for part in parts if part) + "."
+
+
+def _is_id_or_group(
+    output: exp.Expr, keys: list[exp.Expr], groups: list[str], words: Wording
+) -> bool:
+    """Whether "for each…" already names an output."""
+    return words.value(output) in groups or (
+        output in keys and bool(identified(output, words.catalog))
+    )
 
 
 def _is_computed(output: exp.Expr) -> bool:
@@ -161,7 +172,7 @@ def _filters(select: exp.Select, words: Wording) -> list[str]:
         )
         sentences.append(f"{label}: {'; '.join(tests)}.")
     for join in select.args.get("joins", []):
-        if join.side:
+        if join.side and not absence_test(join, words.catalog):
             sentences += _outer_join(join, select, words)
     later = [test for name in ("having", "qualify") for test in conjuncts(select.args.get(name))]
     if later:
@@ -179,43 +190,49 @@ def _filters(select: exp.Select, words: Wording) -> list[str]:
 
 def _row_conditions(select: exp.Select, words: Wording) -> list[str]:
     """The tests of WHERE and of inner joins, other than keys."""
-    tests, phrases = [], []
-    for test in row_tests(select):
-        join = test.find_ancestor(exp.Join, exp.Select)
-        is_outer = isinstance(join, exp.Join) and join.side
-        if not is_outer and not is_key_join(test, words.catalog) and test != exp.true():
-            tests.append(test)
+    tests, phrases = conjuncts(select.args.get("where")), []
     for join in select.args.get("joins", []):
-        table = source_table(join.this, words.catalog)
-        for shared in join.args.get("using") or ():
-            column = table.column(shared.name) if table else None
-            is_cited = table and any(shared.name in key.columns for key in table.keys)
-            if not is_cited and not (column and column.primary):
-                name = alias_name(shared.name, words.turkish)
-                phrases.append(words.say(f"{name} is the same in both", f"{name} ikisinde de aynı"))
-    return words.conditions(tests) + phrases
+        if not join.side:
+            tests += conjuncts(join.args.get("on"))
+        elif absence := absence_test(join, words.catalog):
+            tests = [test for test in tests if test is not absence]
+            rows = words.say("related ", "ilgili ") + source_name(join.this, words)
+            phrases.append(_existence(rows, False, _join_conditions(join, words), words))
+        phrases += _shared_columns(join, words)
+    return _without_keys(tests, words) + phrases
+
+
+def _without_keys(tests: list[exp.Expr], words: Wording) -> list[str]:
+    said = [test for test in tests if test != exp.true() and not is_key_join(test, words.catalog)]
+    return words.conditions(said)
+
+
+def _join_conditions(join: exp.Join, words: Wording) -> list[str]:
+    return _without_keys(conjuncts(join.args.get("on")), words)
+
+
+def _shared_columns(join: exp.Join, words: Wording) -> list[str]:
+    """The columns of USING, other than keys."""
+    table, phrases = source_table(join.this, words.catalog), []
+    for shared in join.args.get("using") or ():
+        column = table.column(shared.name) if table else None
+        cites = table and column and any(column.name in key.columns for key in table.keys)
+        if not cites and not (column and column.primary):
+            name = alias_name(shared.name, words.turkish)
+            phrases.append(words.say(f"{name} is the same in both", f"{name} ikisinde de aynı"))
+    return phrases
 
 
 def _outer_join(join: exp.Join, select: exp.Select, words: Wording) -> list[str]:
-    name = source_name(join.this, words)
-    tests = [t for t in conjuncts(join.args.get("on")) if not is_key_join(t, words.catalog)]
-    sentences = []
-    if tests:
+    name, sentences = source_name(join.this, words), []
+    if tests := _join_conditions(join, words):
         label = words.say(f"Matched with {name} where", f"Eşleştirme koşulu ({name}):")
-        sentences.append(f"{label} {'; '.join(words.conditions(tests))}.")
-    seeks_absence = any(
-        isinstance(test, exp.Is) and stored_column(test.this, words.catalog)
-        for test in conjuncts(select.args.get("where"))
-    )
+        sentences.append(f"{label} {'; '.join(tests)}.")
     if join.side != "LEFT":
         sentences.append(words.say("Unmatched rows are kept too.", "Eşleşmeyen kayıtlar da dahil."))
-    elif not seeks_absence and any(join.this is s for s in main_sources(select, words.catalog)):
-        sentences.append(
-            words.say(
-                f"Rows with no match in {name} are kept.",
-                f"Eşleşen {name} kaydı olmayanlar da dahil.",
-            )
-        )
+    elif any(join.this is source for source in main_sources(select, words.catalog)):
+        english = f"Rows with no match in {name} are kept."
+        sentences.append(words.say(english, f"Eşleşen {name} kaydı olmayanlar da dahil."))
     return sentences
 
 
@@ -253,7 +270,13 @@ def _order_and_limit(query: exp.Query, words: Wording) -> list[str]:
             if options and options.args.get("with_ties")
             else ""
         )
-        if count == "1":
+        if offset:
+            sentences.append(
+                words.say(
+                    f"Rows kept after those: {count}{ties}.", f"Sonraki {count} satır alındı{ties}."
+                )
+            )
+        elif count == "1":
             sentences.append(
                 words.say(f"Only the first row is kept{ties}.", f"Yalnızca ilk satır alındı{ties}.")
             )

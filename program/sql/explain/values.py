@@ -130,7 +130,8 @@ def _output(node: exp.Expr, definition: exp.Expr, source: exp.Expr | None, words
     text = "" if isinstance(query, exp.SetOperation) else words.value(definition)
     if not text or len(text) > _LONGEST_DEFINITION:
         text = f"“{alias_name(node.name, words.turkish)}”"
-    if query and select and len(sources(select)) > 1:
+    steps = [other for other in sources(select) if source_query(other)] if select else []
+    if query and len(steps) > 1:
         return f"{text} ({words.step(query)})"
     return text
 
@@ -145,7 +146,7 @@ def _arithmetic(node: exp.Expr, words: Wording) -> str:
     if isinstance(node, exp.Sub) and all(map(_is_day_number, node.iter_expressions())):
         return _between("day", node.expression, node.this, words)
     if ratio := _percentage(node, left, right, words):
-        return words.say(f"{ratio}, as a percentage", f"yüzde olarak {ratio}")
+        return words.say(f"in percent {ratio}", f"yüzde olarak {ratio}")
     is_sum = isinstance(node, exp.Add | exp.Sub)
     reads_in_order = is_sum or isinstance(left, exp.Mul | exp.Div)
     first = words.value(left) if reads_in_order else operand(left, words)

@@ -26,7 +26,8 @@ from sorgu.sql.parse import parse_query
 def fix_names(sql: str, catalog: Catalog, dialect: str) -> tuple[str, list[Message]]:
     """Correct each name that exactly one fits. Tables come first, as columns depend on them."""
     changes: list[Message] = []
-    for step in (_table_edits, _qualifier_edits, _column_edits):
+    # Columns go twice, since a query reads by their new names those that a subquery passes on.
+    for step in (_table_edits, _qualifier_edits, _column_edits, _column_edits):
         sql, made = apply_edits(sql, step(parse_query(sql, dialect), catalog, dialect))
         changes += made
     return sql, changes

@@ -7,7 +7,7 @@ from sorgu.errors import QueryError
 from sorgu.sql.fixes.sqlite_syntax import rewrite_for_sqlite
 from sorgu.sql.parse import parse_query, write_query
 
-_READS_NOW = (exp.Date, exp.Datetime, exp.TsOrDsToTimestamp, exp.TsOrDsToDate, exp.TimeToStr)
+_TAKES_MODIFIERS = ("date", "datetime", "time", "strftime", "julianday")
 
 
 class UntranslatableError(QueryError):
@@ -22,6 +22,8 @@ def translate(sql: str, source: str, target: str) -> str:
     """
     tree = parse_query(sql, source)
     _check_meaning(tree, sql, source, target)
+    if source == "sqlite" != target:
+        _replace_now(tree)
     arguments = [node for node in tree.find_all(exp.Literal) if node.find_ancestor(exp.Func)]
     written = _write(tree, sql, target)
     for argument in arguments:
@@ -34,8 +36,6 @@ def _write(original: exp.Query, sql: str, target: str) -> str:
     tree = original.copy()
     if target == "sqlite":
         rewrite_for_sqlite(tree)
-    else:
-        _replace_now(tree)
     if "NULLS " not in sql.upper():  # the author asked for no order of NULLs, so none is added
         ordering = Dialect.get_or_raise(target).NULL_ORDERING
         for key in tree.find_all(exp.Ordered):
@@ -46,17 +46,18 @@ def _write(original: exp.Query, sql: str, target: str) -> str:
 
 def _replace_now(tree: exp.Query) -> None:
     """Only SQLite reads 'now' as the time; MySQL makes it NULL."""
-    for node in list(tree.find_all(exp.Literal)):
-        if node.name.lower() == "now" and isinstance(node.parent, _READS_NOW):
+    for node in list(tree.find_all(exp.AtTimeZone, exp.Anonymous)):
+        in_utc = isinstance(node.this, exp.CurrentTimestamp) and node.text("zone") == "UTC"
+        as_text = node.name.lower() == "datetime" and [a.name for a in node.expressions] == ["now"]
+        if in_utc or as_text:
             node.replace(exp.CurrentTimestamp())
 
 
 def _check_meaning(tree: exp.Query, sql: str, source: str, target: str) -> None:
     """Refuse what would run after translation, but mean something else."""
-    for call in tree.find_all(exp.Date, exp.Datetime, exp.Anonymous):
-        name = call.name.lower() if isinstance(call, exp.Anonymous) else call.key
-        has_modifiers = name in ("date", "datetime") and len(list(call.iter_expressions())) > 1
-        if target != "sqlite" and source == "sqlite" and has_modifiers:
+    for call in tree.find_all(exp.Anonymous):
+        has_modifiers = call.name.lower() in _TAKES_MODIFIERS and len(call.expressions) > 1
+        if source == "sqlite" != target and has_modifiers:
             raise UntranslatableError(call.sql(source), sql)
     for addition in tree.find_all(exp.Add):
         if source == "tsql" != target and (addition.left.is_string or addition.right.is_string):

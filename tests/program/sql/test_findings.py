@@ -62,7 +62,7 @@ RIGHT = [
     f"SELECT SUM(i.total) {LINES} WHERE l.product_id = 1",
     f"SELECT SUM(i.status = 'open') {LINES}",
     "SELECT SUM(i.total) FROM invoice i JOIN shipment s ON s.invoice_id = i.id",
-    "SELECT SUM(total) FROM invoice i LEFT JOIN payment p ON p.invoice_id = i.id WHERE p.id IS NULL",
+    f"SELECT SUM(total) FROM invoice i LEFT {PAYMENTS} WHERE p.id IS NULL",
     "SELECT SUM(i.total), SUM(l.q) FROM invoice i JOIN (SELECT invoice_id, SUM(quantity) q "
     "FROM invoice_line GROUP BY 1) l ON l.invoice_id = i.id",
     "SELECT 1.0 * total / id, total / 100 * 100, CAST(total / 7 AS INTEGER) FROM invoice",

@@ -43,9 +43,11 @@ UNTOUCHED = [
 ]
 
 
-def matched(test, catalog, dialect="sqlite", find_values=None):
-    spellings = StoredValues(catalog, lambda *_: []).spellings
-    return match_stored(SELECT + test, catalog, dialect, spellings, find_values)
+def matched(test, catalog, dialect="sqlite", unindexed=()):
+    def probe(table, column, texts):
+        return [text for text in texts if text in unindexed]
+
+    return match_stored(SELECT + test, catalog, dialect, StoredValues(catalog, probe).spellings)
 
 
 @pytest.mark.parametrize(("test", "expected"), RESPELT.items())
@@ -82,6 +84,5 @@ def test_a_partly_indexed_column_is_asked_first(firm):
     customer = firm.catalog["customer"]
     city = replace(customer.column("city"), partial=True)
     catalog = Catalog((replace(customer, columns=(city,)),))
-    assert not matched("city = 'izmir'", catalog)[1]
-    assert not matched("city = 'izmir'", catalog, find_values=lambda *_: ["izmir"])[1]
-    assert matched("city = 'izmir'", catalog, find_values=lambda *_: [])[1]
+    assert not matched("city = 'iZmir'", catalog, unindexed=["iZmir"])[1]
+    assert matched("city = 'iZmir'", catalog)[1]
