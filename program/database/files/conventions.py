@@ -21,7 +21,8 @@ def table_conventions(columns: list[Values], separator: str) -> dict[Sort, bool]
     for column in columns:
         seen[column.sort] |= column.conventions
     # Spreadsheets write semicolons where the comma is the decimal mark, but so do some programs.
-    if separator == ";" and (seen[Sort.NUMBER] or seen[Sort.DATE] == {True}):
+    has_signs = seen[Sort.NUMBER] or seen[Sort.DATE] == {True} or any(map(_groups_wholes, columns))
+    if separator == ";" and has_signs:
         seen[Sort.NUMBER].add(True)
     if seen[Sort.NUMBER] == {True}:
         seen[Sort.DATE].add(True)
@@ -63,7 +64,19 @@ def _is_turkish(values: Values, unclear: list[Cell], table_is_turkish: bool | No
     # Among whole numbers, 1,200 is as likely to be pasted from elsewhere as to be a fraction.
     reading = values.readings[unclear[0]]
     would_be_fraction = "." in str(reading.turkish if table_is_turkish else reading.american)
-    are_whole = [isinstance(cell, str) and cell.isdecimal() for cell in values.readings]
-    if values.sort is Sort.NUMBER and would_be_fraction and any(are_whole):
-        return None
-    return table_is_turkish
+    return None if would_be_fraction and _has_wholes(values) else table_is_turkish
+
+
+def _groups_wholes(values: Values) -> bool:
+    """Whether 1.250 stands beside 750, which as fractions would be 1.25 or 750.000."""
+    ends_in_zero = (
+        str(cell).endswith("0") and "." in str(cell) and turkish != american
+        for cell, (_, turkish, american, _) in values.readings.items()
+    )
+    return _has_wholes(values) and any(ends_in_zero)
+
+
+def _has_wholes(values: Values) -> bool:
+    return values.sort is Sort.NUMBER and any(
+        isinstance(cell, str) and cell.isdecimal() for cell in values.readings
+    )

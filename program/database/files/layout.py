@@ -17,7 +17,7 @@ TITLE_ROWS = 50  # a header is sought among this many rows that are not empty
 MAX_COLUMNS = 2_000
 
 _YEAR = re.compile(r"(19|20)\d\d")
-_FOOTNOTE = re.compile(r"[*#]|[^\d:]+:|\(?\d+ (kayit|satir|rows?|records?)\b|(sayfa|page) \d")
+_NOTE = re.compile(r"[*#]|[^\d:]+:|\(?\d+ (kayit|satir|rows?|records?)\b|(sayfa|page) \d")
 _STATISTIC = re.compile(r"(genel )?ortalama:?|average:?")
 _UNIT = re.compile(r"(?i)[(\[]\D+[)\]]|adet|kg|ton|lt|m[23²³]?|km|gün|saat|pcs|=+")
 _FEWEST_NUMBERED = 3  # columns headed 1, 2, 3
@@ -61,13 +61,19 @@ def _header_position(lines: list[Line]) -> int:
     widest = max(len(line.filled) for line in lines)
     top = next(position for position, line in enumerate(lines) if len(line.filled) > widest / 2)
     has_values = any(not _is_labels(line) for line in lines[top + 1 :])
+    widest_data = 0
     for position in range(top + 1, len(lines) - 1):
         line, header = lines[position], lines[top]
         extra = len(line.filled) - len(header.filled)
-        is_title = _is_footnote(header) or not _is_labels(header)
+        is_title = _is_note(header) or not _is_labels(header)
         if not _is_labels(line):
-            if extra >= 0 and not _is_footnote(line):
+            if extra < 0 or _is_note(line):
+                continue
+            if not is_title:
                 break
+            widest_data = max(widest_data, len(line.filled))
+        elif len(line.filled) <= widest_data:
+            continue
         elif has_values and not _is_labels(lines[position + 1]):
             if extra > 0 or (extra == 0 and (line.follows_gap or is_title)):
                 top = position
@@ -142,23 +148,27 @@ def _labels(header: Line, above: Line | None) -> list[str]:
 def _footer_start(body: list[Line], totals: set[int]) -> int:
     """Where the notes under a table begin. A row with an amount is never taken for one."""
     end = len(body)
+    firsts = [line.cells[0] for line in body[:-1][:TITLE_ROWS] if line.cells[0] != ""]
+    starts_with_values = bool(firsts) and all(map(read_cell, firsts))
     for position in reversed(range(len(body))):
         line = body[position]
         is_apart = line.follows_gap or position - 1 in totals
-        is_sentence = len(line.filled) == 1 and " " in str(line.filled[0])
+        is_sentence = len(line.filled) == 1 and " " in str(line.filled[0]) and _is_labels(line)
+        is_under_values = starts_with_values and line.cells[0] != ""
         is_statistic = bool(_STATISTIC.fullmatch(fold(str(line.filled[0]))))
         if position in totals or (is_statistic and totals):
             end = position
-        elif not is_sentence and not (_is_footnote(line) and _is_labels(line)):
+        elif not is_sentence and not (_is_note(line) and _is_labels(line)):
             break
-        elif is_apart or (len(line.filled) == 1 and _is_footnote(line)):
+        elif is_apart or (len(line.filled) == 1 and (_is_note(line) or is_under_values)):
             end = position
     return end
 
 
-def _is_footnote(line: Line) -> bool:
+def _is_note(line: Line) -> bool:
     """Such as `Hazırlayan: Ayşe` or `120 kayıt`, above a table or below it."""
-    return len(line.filled) <= 2 and bool(_FOOTNOTE.match(fold(str(line.filled[0]))))
+    first = fold(str(line.filled[0]))
+    return first.endswith(":") or (len(line.filled) <= 2 and bool(_NOTE.match(first)))
 
 
 def _is_units(line: Line) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 
 from sorgu.database.files.grids import Row
@@ -40,12 +41,15 @@ def find_totals(rows: Sequence[Row]) -> set[int]:
         is_certain = any(_CERTAIN.fullmatch(" ".join(label)) for label in labels)
         is_unnamed = any(row[column] == "" for column in naming)
         if len(words) == 1:
-            is_total = is_certain or is_unnamed or sums.match(position)
+            closes = position - 1 in sums.totals[-1:] and position == len(rows) - 1
+            is_bare = labels == [["total"]] and not any(map(_amounts, row))  # formulas not yet run
+            is_total = is_certain or is_unnamed or closes or is_bare or sums.share(position) > 0
         else:
-            is_total = (is_certain or is_unnamed) and sums.match(position)
+            is_total = (is_certain or is_unnamed) and sums.share(position) > 0
         if is_total:
             sums.totals.append(position)
-    if naming and _has_only_amounts(rows[-1]) and sums.match(len(rows) - 1):
+    # With no label, one column is too little: row 3 follows rows 1 and 2.
+    if naming and _has_only_amounts(rows[-1]) and sums.share(len(rows) - 1) > 1 / 2:
         sums.totals.append(len(rows) - 1)
     return set(sums.totals)
 
@@ -60,9 +64,9 @@ class _Sums:
         self._of_all: dict[tuple[int, int], float] = {}
         self._of_group: dict[tuple[int, int], float] = {}
 
-    def match(self, position: int) -> bool:
-        """Whether an amount in this row is the sum of all above it, or of all since a total."""
-        totals = set(self.totals)
+    def share(self, position: int) -> float:
+        """The share of a row's amounts that are sums of all above, or of all since a total."""
+        totals = set(self.totals[bisect_left(self.totals, self._summed) :])
         for above in range(self._summed, position):
             if above in totals:
                 self._of_group = {}
@@ -71,12 +75,16 @@ class _Sums:
                 self._of_all[key] = self._of_all.get(key, 0) + amount
                 self._of_group[key] = self._of_group.get(key, 0) + amount
         self._summed = position
-        return position >= _FEWEST_ADDED and any(
-            math.isclose(amount, sums.get(key, 0), rel_tol=_ROUNDING)
-            for key, amount in self._amounts_in(position).items()
+        amounts = {key: amount for key, amount in self._amounts_in(position).items() if amount}
+        if position < _FEWEST_ADDED or not amounts:
+            return 0
+        matched = {
+            column
+            for (column, reading), amount in amounts.items()
             for sums in (self._of_all, self._of_group)
-            if amount
-        )
+            if math.isclose(amount, sums.get((column, reading), 0), rel_tol=_ROUNDING)
+        }
+        return len(matched) / len({column for column, _ in amounts})
 
     def _amounts_in(self, position: int) -> dict[tuple[int, int], float]:
         return {

@@ -27,7 +27,7 @@ SETTINGS: dict[str, Any] = {
     "python_enable_replacements": False,
 }
 # DuckDB reads 2,048 rows at a time however large they are, so only it can bound their memory.
-_FILE_SETTINGS = SETTINGS | {
+_FILE_SETTINGS: dict[str, Any] = SETTINGS | {
     "memory_limit": "1GB",
     "max_temp_directory_size": "20GB",
     "threads": min(os.cpu_count() or 1, 8),  # each needs an eighth of that memory

@@ -144,7 +144,7 @@ class SQLServer(AlchemyServer):
             timer.join()
 
     def interrupt(self, connection: sa.Connection) -> None:
-        cursor = connection.info.get("cursor")
+        cursor: Any = connection.info.get("cursor")
         if hasattr(cursor, "cancel"):  # pyodbc's has, and pymssql's has not
             with suppress(self.engine.dialect.loaded_dbapi.Error):  # it has just been closed
                 cursor.cancel()

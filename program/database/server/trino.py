@@ -150,7 +150,8 @@ class Trino(AlchemyServer):
     def describe(self, connection: sa.Connection) -> Described:
         catalog, _, schema = (self.engine.url.database or "").lower().partition("/")
         catalogs = [catalog] if catalog else [name for (name,) in self.fetch(connection, _CATALOGS)]
-        columns, views = [], []
+        columns: list[Sequence[Any]] = []
+        views: list[Sequence[Any]] = []
         for name in catalogs:
             try:
                 described = self._describe_catalog(connection, name, schema)

@@ -37,6 +37,25 @@ READ = {
     "a last row with no amount": ("Ad;Adet\nAli;1\nCan Er;", ["Ad|Adet", "Ali|1", "Can Er|None"]),
     "a row of units": ("Ad;Tutar\n;(TL)\nAli\xa0;1250,50\nVeli\0;３", SALES),
     "days as Excel counts them": ("Tarih;Adet\n46056;46056", ["Tarih|Adet", "2026-02-03|46056"]),
+    "a bank's statement": (
+        "Hesap;123456;;Şube;Moda\nİlk gün;01.02.2026;;Son gün;28.02.2026\n"
+        "Tarih;Açıklama;Borç;Alacak;Bakiye\n;Devir;;;100\n03.02.2026;Toplam faiz;;10;110\n"
+        "Rapor 05.03.2026 günü alındı;;;;",
+        [
+            "Tarih|Açıklama|Borç|Alacak|Bakiye",
+            "None|Devir|None|None|100",
+            "2026-02-03|Toplam faiz|None|10|110",
+        ],
+    ),
+    "totals that go on": (
+        "Ad;Tutar\nAli;1250,50\nVeli;3\nToplam;1253,5\nKDV'li toplam;1504",
+        SALES,
+    ),
+    "a last row with no name": (
+        "Sıra;Ad;Adet\n1;A;5\n2;B;7\n3;;9",
+        ["Sıra|Ad|Adet", "1|A|5", "2|B|7", "3|None|9"],
+    ),
+    "thousands, among whole numbers": ("a;b\nx;1.250\ny;750", ["a|b", "x|1250", "y|750"]),
     "one column": ("Tutar\n1,5\n2,25", ["Tutar", "1.50", "2.25"]),
     "only text": ("Liste\n\nAd;İl\nAli;Van\nCan;", ["Ad|İl", "Ali|Van", "Can|None"]),
     "no header": ("Ali;5\nCan;7", ["column_1|column_2", "Ali|5", "Can|7"]),
