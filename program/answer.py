@@ -1,96 +1,176 @@
 """What asking a question returns."""
 
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass
 from html import escape
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Self
 
 import dspy
+import pandas as pd
 
 from sorgu.database import Result
-from sorgu.errors import QueryError
-from sorgu.sql.usage import Usage
+from sorgu.errors import InputError, QueryError
+from sorgu.message import Message
+from sorgu.outcome import NO_ROWS, Attempt, Outcome
+from sorgu.question import Question
+from sorgu.retrievers.found import Found
+from sorgu.retrievers.shared import Shared
+from sorgu.sql.names import physical_tables, stored
+from sorgu.sql.parse import parse_query
 from sorgu.tabular import table_json
 
-if TYPE_CHECKING:
-    from sorgu.stages import Case
-
 DOUBTFUL = 0.5
-
-Status = Literal["answered", "empty", "declined", "failed"]
-
-
-@dataclass
-class Attempt:
-    """One query that was tried."""
-
-    sql: str
-    written: str  # as the model wrote it, before mending
-    problem: str = ""  # why it is no answer, in words for the model and the user
-    logprob: float | None = field(default=None, repr=False)
-    revised: bool = field(default=False, repr=False)  # it was found by editing `written`
-    usage: Usage | None = field(default=None, repr=False)
-    features: dict[str, float] = field(default_factory=dict, repr=False)
-    result: Result | None = field(default=None, repr=False)
-    error: QueryError | None = field(default=None, repr=False)
-    confidence: float | None = None
+_NOTEBOOK_ROWS = 30
+_PLAIN_FIELDS = (
+    "question english follows_up status sql explanation changes findings unknown_words truncated "
+    "confidence reason tables context model"
+).split()
 
 
 @dataclass(frozen=True)
-class Outcome:
-    status: Status
-    reason: str = ""
-    chosen: Attempt | None = None
+class Choice:
+    """One reading of a question whose answer is unsure."""
+
+    sql: str
+    explanation: str
+    rows: pd.DataFrame
+    truncated: bool
+    changes: list[Message]
+    findings: list[Message]
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | table_json(self.rows)
 
 
 class Answer(dspy.Prediction):
-    """A `dspy.Prediction` with the same fields whatever the outcome."""
+    """A `dspy.Prediction` with the same fields whatever the outcome; docs/python.md lists them."""
 
     @classmethod
-    def of(cls, case: "Case", outcome: Outcome, attempts: list[Attempt], model: str) -> "Answer":
-        chosen, ran = outcome.chosen, outcome.status in ("answered", "empty")
-        result = chosen.result if chosen and chosen.result and ran else Result([], [])
-        return cls(
-            question=case.question,
-            english=case.english,
-            follows_up=case.follows_up,
+    def of(cls, question: Question, outcome: Outcome, model: str) -> Self:
+        chosen = None if outcome.status == "declined" else outcome.chosen
+        shown = _as_choice(question, chosen or Attempt("", ""))
+        has_rows = outcome.status in ("answered", "empty")
+        answer = cls(
+            question=question.text,
+            english=outcome.english,
+            follows_up=outcome.follows_up,
+            periods=[period for period in question.periods if period.sure],
             status=outcome.status,
-            sql=chosen.sql if chosen and outcome.status != "declined" else None,
-            rows=result.rows,
-            truncated=result.truncated,
-            confidence=chosen.confidence if chosen and ran else 0.0,
+            sql=shown.sql or None,
+            explanation=shown.explanation,
+            rows=shown.rows if has_rows else Result([], []).rows,
+            truncated=shown.truncated and has_rows,
+            changes=shown.changes,
+            findings=shown.findings,
+            choices=[_as_choice(question, attempt) for attempt in outcome.choices],
+            unknown_words=outcome.unknown_words,
+            confidence=outcome.confidence,
             reason=outcome.reason,
-            tables=case.found.tables,
-            context=case.found.context,
-            found=case.found,
-            attempts=[
-                Attempt(a.sql, a.written, a.problem, a.logprob)
-                for a in attempts
-                if not a.revised or a is chosen
-            ],
+            tables=outcome.found.tables if outcome.found else _tables_read(question, shown.sql),
+            context=outcome.context,
+            attempts=[Attempt(a.sql, a.written, a.problem, a.logprob) for a in outcome.attempts],
             model=model,
         )
+        answer._retrieval = _Retrieval(question, outcome.found)
+        return answer
+
+    @property
+    def found(self) -> Found:
+        """What retrieval finds. Where the answer needed none, it is done now."""
+        return self._retrieval.found()
+
+    @property
+    def used_retrieval(self) -> bool:
+        return self._retrieval.was_used
+
+    def __getitem__(self, name: str) -> Any:
+        return self.found if name == "found" else super().__getitem__(name)
+
+    def copy(self, **changed: Any) -> Self:
+        other = super().copy(**changed)
+        other._retrieval = self._retrieval
+        return other
+
+    def choose(self, index: int) -> Self:
+        """The answer that `choices[index]` gives, for showing and for `history`."""
+        if not 0 <= index < len(self.choices):
+            raise InputError(f"There is no choice {index}: this answer has {len(self.choices)}.")
+        choice = self.choices[index]
+        status, reason = ("empty", NO_ROWS) if choice.rows.empty else ("answered", "")
+        return self.copy(**vars(choice), status=status, reason=reason, choices=[], confidence=None)
 
     def to_json(self) -> dict[str, Any]:
         """The fields as plain JSON values."""
-        names = "question english follows_up status sql truncated confidence reason tables context"
         return {
-            **{name: self[name] for name in (*names.split(), "model")},
+            **{name: self[name] for name in _PLAIN_FIELDS},
             **table_json(self.rows),
-            "attempts": [{"sql": each.sql, "problem": each.problem} for each in self.attempts],
+            "periods": [
+                {
+                    "words": period.words,
+                    "start": period.start and period.start.isoformat(),
+                    "end": period.end and period.end.isoformat(),
+                }
+                for period in self.periods
+            ],
+            "choices": [choice.to_json() for choice in self.choices],
+            "attempts": [{"sql": tried.sql, "problem": tried.problem} for tried in self.attempts],
         }
 
     def summary(self) -> str:
-        """The outcome, the confidence and the model, in a line."""
-        parts = [self.reason.rstrip(".")]
-        if self.status in ("declined", "failed"):
-            parts = [f"{self.status.capitalize()}: {parts[0]}"]
+        """The outcome, what to beware of, the confidence and the model, in a line."""
+        parts = [self.reason, *self.findings, *self.changes]
+        if self.status in ("unsure", "declined", "failed"):
+            parts[0] = f"{self.status.capitalize()}: {self.reason}"
         elif self.confidence is not None:
-            doubt = ", so check the query" * (self.confidence < DOUBTFUL)
-            parts.append(f"Confidence {self.confidence:.0%}{doubt}")
+            advice = ", so check the query" if self.confidence < DOUBTFUL else ""
+            parts.append(f"Confidence {self.confidence:.0%}{advice}")
         if self.truncated:
             parts.append(f"The result was cut at {len(self.rows):,} rows")
-        return ". ".join([*filter(None, parts), f"Model: {self.model}"])
+        sentences = [part if part.endswith((".", "?")) else f"{part}." for part in parts if part]
+        return " ".join([*sentences, f"Model: {self.model}"])
 
     def _repr_html_(self) -> str:
-        table = self.rows.to_html(index=False, max_rows=30) if self.status == "answered" else ""
-        return f"<pre>{escape(self.sql or '')}</pre>{table}<p>{escape(self.summary())}</p>"
+        parts = []
+        if self.status == "unsure":
+            items = "".join(f"<li>{escape(choice.explanation)}</li>" for choice in self.choices)
+            parts.append(f'<ol start="0">{items}</ol>')
+        else:
+            parts.append(f"<p>{escape(self.explanation)}</p><pre>{escape(self.sql or '')}</pre>")
+        if self.status == "answered":
+            parts.append(self.rows.to_html(index=False, max_rows=_NOTEBOOK_ROWS))
+        return "".join(parts) + f"<p>{escape(self.summary())}</p>"
+
+
+class _Retrieval(Shared):
+    """Puts retrieval off until it is asked for, since it loads the embedder."""
+
+    def __init__(self, question: Question, found: Found | None) -> None:
+        self._question, self._found = question, found
+        self.was_used = found is not None
+
+    def found(self) -> Found:
+        return self._found or self._question.found
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the question, which holds an open database."""
+        return {"_found": self.found(), "was_used": self.was_used}
+
+
+def _as_choice(question: Question, attempt: Attempt) -> Choice:
+    result = attempt.result or Result([], [])
+    return Choice(
+        sql=attempt.sql,
+        explanation=question.explain(attempt.sql) if attempt.result else "",
+        rows=result.rows,
+        truncated=result.truncated,
+        changes=attempt.changes,
+        findings=attempt.findings,
+    )
+
+
+def _tables_read(question: Question, sql: str) -> list[str]:
+    with suppress(QueryError):
+        nodes = physical_tables(parse_query(sql, question.database.dialect))
+        tables = [stored(node, question.catalog) for node in nodes]
+        return list(dict.fromkeys(table.name for table in tables if table))
+    return []

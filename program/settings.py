@@ -1,6 +1,8 @@
 """What the pipeline does at each stage. A preset is one choice of these."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from sorgu.errors import InputError
 from sorgu.retrievers.ward import THRESHOLD
@@ -8,6 +10,12 @@ from sorgu.retrievers.ward import THRESHOLD
 
 @dataclass(frozen=True)
 class Settings:
+    """The switches of each stage, for `TextToSQL(settings=…)`. docs/architecture.md lists them.
+
+    >>> Settings(sample_rows=0, repairs=1).repairs
+    1
+    """
+
     sample_rows: int = 4  # 0 keeps every cell from the model and the embedder
     translate: bool = True
     threshold: float = THRESHOLD
@@ -63,3 +71,7 @@ def preset_settings(preset: str | None) -> Settings:
     if (preset or "default") not in PRESETS:
         raise InputError(f"There is no preset {preset!r}: choose from {', '.join(PRESETS)}.")
     return PRESETS[preset or "default"]
+
+
+def stored_settings(stored: Mapping[str, Any]) -> Settings:
+    return Settings(**stored)

@@ -1,15 +1,10 @@
 """Everything that is known about a question before any SQL is written."""
 
 import re
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
-
-import dspy
 
 from sorgu.database import Database
-from sorgu.errors import InputError
 from sorgu.retrievers.catalog import Catalog, Column
 from sorgu.retrievers.found import Found, Links, Pair, Value
 from sorgu.retrievers.language.numbers import Quantity, quantities
@@ -17,12 +12,6 @@ from sorgu.retrievers.language.text import fold, name_words
 from sorgu.retrievers.linker.linker import Linker
 from sorgu.retrievers.linker.reading import quotations
 from sorgu.retrievers.linker.values import squeeze
-
-MAX_QUESTION = 1000  # characters; the same holds for a hint
-_TURNS = 3
-
-Turn = tuple[str, str]  # an earlier question and its SQL
-History: TypeAlias = Iterable[Any] | dspy.History | None
 
 
 @dataclass(frozen=True)
@@ -104,30 +93,3 @@ class Task:
     def _said(self) -> str:
         dates = " ".join(quantity.standard for quantity in self.quantities)
         return f"{self.question} {self.context} {dates}"
-
-
-def checked(text: object, what: str = "question") -> str:
-    if not isinstance(text, str):
-        raise InputError(f"The {what} must be text, not {type(text).__name__}.")
-    if len(text) > MAX_QUESTION:
-        raise InputError(f"The {what} is longer than {MAX_QUESTION:,} characters.")
-    # Lone surrogates, which undecodable command-line bytes become, would crash a tokenizer.
-    clean = " ".join(text.encode(errors="replace").decode().replace("\0", " ").split())
-    if not clean and what == "question":
-        raise InputError("The question is empty.")
-    return clean
-
-
-def turns(history: History) -> list[Turn]:
-    """The last few turns that have SQL, from answers, mappings or (question, sql) pairs."""
-    found = []
-    for turn in history.messages if isinstance(history, dspy.History) else history or ():
-        pair = turn
-        if isinstance(turn, Mapping | dspy.Example):
-            ran = turn.get("status") not in ("declined", "failed")
-            pair = turn.get("question"), turn.get("sql") if ran else None
-        if not isinstance(pair, tuple | list) or len(pair) != 2 or not isinstance(pair[0], str):
-            raise InputError("history must hold earlier answers or (question, sql) pairs.")
-        if pair[1]:
-            found.append((checked(pair[0]), " ".join(str(pair[1]).split())[:MAX_QUESTION]))
-    return found[-_TURNS:]

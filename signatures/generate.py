@@ -2,14 +2,18 @@ import dspy
 
 
 class GenerateSQL(dspy.Signature):
-    """You are a SQLite expert. Write one query that answers the question from the tables shown.
-    Reply with the SQL alone."""
+    """Write one read-only SQL query, in the given dialect, that answers the question from the
+    tables shown. Follow any rule in the notes. Use values and formats as they are stored, and
+    write dates as literals, counted from today. Select only what is asked for, do not round, and
+    give each output column a readable name in the question's language.
+    Reply with the SQL alone. If two readings are equally likely, give both queries, each ending
+    in a semicolon. If the data cannot answer, or the question asks for a change, reply "NONE: "
+    and why. Only if no sensible reading exists, reply "ASK: " and a question. Write those in the
+    question's language."""
 
     tables: str = dspy.InputField()
-    notes: str = dspy.InputField(default="", desc="hints, business terms and earlier questions")
+    dialect: str = dspy.InputField(default="")
+    today: str = dspy.InputField(default="")
+    notes: str = dspy.InputField(default="", desc="facts, business rules and earlier questions")
     question: str = dspy.InputField()
     sql: str = dspy.OutputField()
-
-
-# Added by the default program. The published method always writes a query.
-MAY_DECLINE = "If the database cannot answer the question, reply NONE."

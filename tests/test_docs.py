@@ -34,8 +34,10 @@ def test_the_python_examples_run(tmp_path):
 
 def test_the_glossary_example_is_used(tmp_path):
     (tmp_path / "glossary.toml").write_text(blocks("toml")[0], "utf-8")
-    case = TextToSQL(shipped_database(), glossary="glossary.toml").case("Kaç sadık müşteri var?")
-    assert "two sales" in case.context[0]
+    question = TextToSQL(shipped_database(), glossary="glossary.toml").read(
+        "Kaç sadık müşteri var?"
+    )
+    assert "two sales" in question.notes[0]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,25 +1,25 @@
 """The `sorgu` command. Heavy modules are imported inside the commands, so that --help is quick."""
 
 import json
-import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from sorgu.errors import InputError, SorguError, needs_extra
-from sorgu.interfaces import options
+from sorgu.errors import InputError
+from sorgu.interfaces import knowledge_commands, options
 from sorgu.interfaces.building import Answering, Retrieval
 from sorgu.interfaces.options import with_groups
-
-if TYPE_CHECKING:
-    from sorgu.answer import Answer
+from sorgu.interfaces.serve_commands import mcp, serve
 
 app = options.new_app("Ask a SQL database questions in Turkish, or another language.")
 
-_DATABASE = typer.Argument(metavar="DB", help="A SQLite or DuckDB file, or a SQLAlchemy URL.")
-Source = Annotated[str, _DATABASE]
-OptionalSource = Annotated[str | None, _DATABASE]
-Question = Annotated[str | None, typer.Argument()]
+Source = Annotated[str, typer.Argument(metavar="DB", help="A database file or URL.")]
+Arguments = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="DB [QUESTION]", help="A database file or URL, or spreadsheets, or their folder."
+    ),
+]
 
 UNANSWERED = 1
 
@@ -28,83 +28,44 @@ UNANSWERED = 1
 @with_groups
 def ask(
     setup: Answering,
-    database: OptionalSource = None,
-    question: Question = None,
+    arguments: Arguments = None,
     hint: Annotated[str, typer.Option(help="Something that the model should know.")] = "",
+    today: options.Today = None,
     as_json: options.Json = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print the rows as CSV.")] = False,
 ) -> None:
-    """Print the SQL and the rows that answer QUESTION. With no question, keep asking for one."""
+    """Answer QUESTION. With no question, keep asking for one."""
     if as_json and as_csv:
         raise InputError("Choose --json or --csv, not both.")
-    source, question = setup.arguments(database, question)
+    sources, question = setup.split(arguments)
     from sorgu.interfaces import display
+    from sorgu.interfaces.dialogue import Dialogue
 
-    pipeline = setup.build(source)
-    history: list[Answer] = []
-
-    def answer(asked: str) -> bool:
-        history[:] = [*history[-2:], reply := pipeline(asked, hint=hint, history=history)]
-        if as_json:
-            print(json.dumps(reply.to_json(), ensure_ascii=False), flush=True)
-        else:
-            (display.print_csv if as_csv else display.print_answer)(reply)
-        return reply.status in ("answered", "empty")
-
-    if question is not None:
-        raise typer.Exit(0 if answer(question) else UNANSWERED)
-    pipeline.prepare()
-    while (line := _next_question()) is not None:
-        try:
-            if line:
-                answer(line)
-        except SorguError as error:
-            print(error, file=sys.stderr)
+    show = display.print_json if as_json else display.print_csv if as_csv else display.print_answer
+    dialogue = Dialogue(setup.build(sources), show, hint=hint, today=today)
+    if question is None:
+        dialogue.run()
+    elif not dialogue.ask_once(question, may_prompt=not as_json):
+        raise typer.Exit(UNANSWERED)
 
 
 @app.command()
 @with_groups
-def tables(
-    setup: Retrieval,
-    database: OptionalSource = None,
-    question: Question = None,
-    as_json: options.Json = False,
-) -> None:
+def tables(setup: Retrieval, arguments: Arguments = None, as_json: options.Json = False) -> None:
     """Show the scores, clusters, joins and values that retrieval finds for QUESTION."""
-    source, question = setup.arguments(database, question)
+    sources, question = setup.split(arguments)
     from sorgu.interfaces import display
 
-    found = setup.build(source).retrieve(question or "")
+    found = setup.build(sources).retrieve(question or "")
     if as_json:
         print(json.dumps(found.to_json(), ensure_ascii=False))
     else:
         display.print_found(found)
 
 
-@app.command()
-@with_groups
-def serve(
-    setup: Answering,
-    database: OptionalSource = None,
-    port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
-    host: Annotated[str, typer.Option(help="Any but loopback needs a token.")] = "127.0.0.1",
-    token: Annotated[str | None, typer.Option(envvar="SORGU_TOKEN", help="For clients.")] = None,
-) -> None:
-    """Serve a web page and an HTTP API."""
-    with needs_extra("serve", "The web page"):
-        from sorgu.interfaces.web.serving import serve
-
-    serve(setup.build(setup.arguments(database)[0]), host, port, token)
-
-
-@app.command()
-@with_groups
-def mcp(setup: Answering, database: OptionalSource = None) -> None:
-    """Serve an agent over the Model Context Protocol, on standard input and output."""
-    with needs_extra("mcp", "The MCP server"):
-        from sorgu.interfaces.mcp import create_server
-
-    create_server(setup.build(setup.arguments(database)[0])).run()
+app.command()(serve)
+app.command()(mcp)
+knowledge_commands.register(app)
 
 
 @app.command()
@@ -133,14 +94,6 @@ def forget(database: Source, question: str) -> None:
         raise InputError(
             "That question is not remembered: `sorgu remembered` lists those that are."
         )
-
-
-def _next_question() -> str | None:
-    """The next line, or None at the end. The prompt keeps off standard output."""
-    if sys.stdin.isatty():
-        print("? ", end="", file=sys.stderr, flush=True)
-    line = sys.stdin.readline()
-    return None if line == "" or line.strip() in ("exit", "quit") else line.strip()
 
 
 def main() -> None:

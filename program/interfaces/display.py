@@ -1,5 +1,6 @@
 """Show answers in a terminal, where cells stay text."""
 
+import json
 import re
 from collections.abc import Iterable, Sequence
 
@@ -17,19 +18,37 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def print_answer(answer: Answer) -> None:
-    console, count = Console(), len(answer.rows)
-    if answer.sql:
+    console, summary = Console(), answer.summary()
+    if answer.status == "unsure":
+        _print_choices(console, answer)
+    elif answer.sql:
+        if answer.explanation:
+            console.print(_text(answer.explanation, "bold"), soft_wrap=True)
         console.print(_text(answer.sql, "cyan"), soft_wrap=True)
     if answer.status == "answered":
         print_table(answer.rows.columns, answer.rows.head(_SHOWN_ROWS).itertuples(False, None))
-    more = f"The first {_SHOWN_ROWS} of {count:,} rows; --csv prints them all. "
-    console.print(_text(more * (count > _SHOWN_ROWS) + answer.summary(), "dim"), soft_wrap=True)
+    if len(answer.rows) > _SHOWN_ROWS:
+        count = f"The first {_SHOWN_ROWS} of {len(answer.rows):,} rows; --csv prints them all."
+        summary = f"{count} {summary}"
+    console.print(_text(summary, "dim"), soft_wrap=True)
+
+
+def print_json(answer: Answer) -> None:
+    print(json.dumps(answer.to_json(), ensure_ascii=False), flush=True)
 
 
 def print_csv(answer: Answer) -> None:
     if len(answer.rows.columns):
         print(as_csv(answer.rows), end="", flush=True)
-    Console(stderr=True).print(_text(answer.summary()), soft_wrap=True)
+    console = Console(stderr=True)
+    _print_choices(console, answer)
+    console.print(_text(answer.summary()), soft_wrap=True)
+
+
+def _print_choices(console: Console, answer: Answer) -> None:
+    """As sentences, with no figure: a figure would be taken for the answer."""
+    for number, choice in enumerate(answer.choices, 1):
+        console.print(_text(f"{number}. {choice.explanation}"), soft_wrap=True)
 
 
 def print_found(found: Found) -> None:

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from sorgu.errors import SorguError
 from sorgu.pipeline import TextToSQL
-from sorgu.prompts.describe import as_definitions
+from sorgu.prompts.definitions import as_definitions
 from sorgu.sql.names import dialect_title
 from sorgu.tabular import table_json
 
@@ -34,10 +34,10 @@ def create_server(program: TextToSQL) -> MCPServer:
     def find_tables(question: str) -> dict[str, Any]:
         """The tables, joins and stored values that a question in any language needs. Quick."""
         with _reported():
-            case = program.case(question)
-            tables = [case.index.catalog[name] for name in case.found.context]
-            definitions = as_definitions(tables, case.index.catalog, database.dialect)
-            return case.found.to_json() | {"definitions": definitions, "notes": case.context}
+            asked = program.read(question)
+            tables = [asked.catalog[name] for name in asked.found.context]
+            definitions = as_definitions(tables, asked.catalog, database.dialect)
+            return asked.found.to_json() | {"definitions": definitions, "notes": asked.notes}
 
     @tool
     def run_query(sql: str, max_rows: MaxRows = ROWS) -> dict[str, Any]:

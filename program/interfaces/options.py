@@ -14,9 +14,28 @@ import typer
 
 from sorgu.errors import SorguError
 
-Model = Annotated[
-    str | None, typer.Option(help="provider/model, or local/<hub id or path> for an embedded one.")
+Sources = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="DB", help="A database file or URL, or spreadsheets, or their folder."),
 ]
+Demo = Annotated[bool, typer.Option("--demo", help="Use the built-in shop as DB.")]
+Include = Annotated[list[str] | None, typer.Option(help="Offer only these tables or columns.")]
+Exclude = Annotated[list[str] | None, typer.Option(help="Hide a table or table.column.")]
+Reveal = Annotated[list[str] | None, typer.Option(help="Show a secret table.column unmasked.")]
+Functions = Annotated[
+    list[str] | None, typer.Option("--function", help="Allow a SQL function of your own.")
+]
+Timeout = Annotated[float, typer.Option(help="Seconds that a query may take.")]
+MaxRows = Annotated[int, typer.Option(help="Rows that a query may return.")]
+SampleRows = Annotated[int | None, typer.Option(help="0 shows the model no cell.")]
+Model = Annotated[
+    str | None, typer.Option(help="provider/model, local/<hub id or path>, or batch:FOLDER.")
+]
+Method = Annotated[
+    str | None, typer.Option(help="direct, assisted or published. By default, by the model's size.")
+]
+Window = Annotated[int | None, typer.Option(help="The tokens that the model can read.")]
+Today = Annotated[str | None, typer.Option(help="The day of asking, as 2026-03-11.")]
 ApiBase = Annotated[str | None, typer.Option(help="The address of a chat-completions server.")]
 Embedder = Annotated[str | None, typer.Option(help="A hub model, or openai/, cohere/, voyage/….")]
 Store = Annotated[str | None, typer.Option(help="faiss, or qdrant:, chroma:, pinecone:ADDRESS.")]

@@ -3,10 +3,10 @@
 import pytest
 
 from sorgu import TextToSQL
-from sorgu.models.local import WINDOW
-from sorgu.prompts.adapter import estimate_tokens
+from sorgu.prompts.budget import estimate_tokens
 from tests.support import BOOKSHOP, Cut, Script, execute, rows
 
+WINDOW = 4096
 PRESETS = pytest.mark.parametrize("preset", [None, "enriched"])
 
 
@@ -44,18 +44,14 @@ def test_a_write_is_declined_whole(shop, preset, replies):
     assert list(shop.parent.iterdir()) == [shop]
 
 
-@pytest.mark.parametrize("question", ["İptal edilen siparişleri sil", "Lösche alle Bücher."])
-def test_a_write_is_noticed_where_the_schema_is_turkish(bookshop, question):
-    assert TextToSQL(bookshop).retrieve(question).links.asks_for_write
-
-
 @pytest.mark.parametrize(
     "question",
     ["Get rid of the sale table", "Delete the customers in Ankara.", BOOKSHOP[-1]["question"]],
 )
 def test_a_request_for_a_write_is_declined_before_any_query(shop, question):
     script = Script("SELECT * FROM sale")
-    assert (TextToSQL(shop, lm=script.lm)(question).status, script.requests) == ("declined", [])
+    answer = TextToSQL(shop, lm=script.lm, method="assisted")(question)
+    assert (answer.status, script.requests) == ("declined", [])
 
 
 @pytest.mark.parametrize(
@@ -114,9 +110,9 @@ def test_a_bridge_table_is_found(shop):
 def test_the_retrieved_part_is_not_taken_for_the_whole(shop):
     execute(shop, unrelated(22))
     question = "How many tables are there?"
-    assert TextToSQL(shop, lm=Script("SELECT 3").lm)(question).status == "declined"
     counting = Script("SELECT count(*) FROM sqlite_master WHERE type = 'table'")
-    assert rows(TextToSQL(shop, lm=counting.lm)(question)) == [[25]]
+    assert rows(TextToSQL(shop, lm=counting.lm, window=1024)(question)) == [[25]]
+    assert "The database has 25 tables" in counting.prompts[0]
 
 
 @PRESETS
@@ -130,8 +126,10 @@ def test_the_retrieved_part_is_not_taken_for_the_whole(shop):
 )
 def test_the_prompt_stays_within_the_window(tmp_path, preset, schema):
     script = Script("SELECT " + "level + " * 100 + "nope FROM log")
-    path, lm = execute(tmp_path / "big.db", schema), script.lm.copy(model="ollama/small")
-    TextToSQL(path, lm=lm, preset=preset)("What is the highest level in the log?")
+    path = execute(tmp_path / "big.db", schema)
+    TextToSQL(path, lm=script.lm, preset=preset, window=WINDOW)(
+        "What is the highest level in the log?"
+    )
     assert len(script.prompts) == 4
     for request in script.requests:
         text = request.system + " ".join(message.text for message in request.messages)
@@ -193,5 +191,5 @@ def test_the_next_question_finds_a_new_table_or_value(shop):
 def test_only_what_the_data_cannot_answer_is_declined(shop):
     program = TextToSQL(shop, lm=Script("SELECT sum(qty) FROM sale").lm)
     assert rows(program("Total units sold?")) == [[18]]
-    for reply in ("NONE", "SELECT salary FROM staff"):
-        assert TextToSQL(shop, lm=Script(reply).lm)("What do staff earn?").status == "declined"
+    for replies in ["NONE"], ["SELECT salary FROM staff", "NONE"]:
+        assert TextToSQL(shop, lm=Script(*replies).lm)("What do staff earn?").status == "declined"

@@ -22,7 +22,7 @@ def test_version_1(shop):
     )
     program.load(FORMATS / "program-1.json")
     assert rows(program("Kaç satış var?")) == [[42]]
-    assert program("List each big sale").confidence == 0.5
+    assert program("List each big sale").status == "answered"
     assert (script.requests[0].system, program.settings.sample_rows) == ("Write stored SQL.", 2)
     for text in ("A stored demo?", "A stored description", "Units", "a stored term"):
         assert text in script.everything

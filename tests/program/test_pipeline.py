@@ -6,7 +6,7 @@ import socket
 import dspy
 import pytest
 
-from sorgu import Database, SorguError, TextToSQL
+from sorgu import Database, Settings, SorguError, TextToSQL
 from tests.support import BOOKSHOP, Script, execute, question_in, rows
 
 COUNT = "SELECT count(*) FROM customer"
@@ -23,7 +23,7 @@ def test_an_answer(shop, preset):
         "test/scripted",
         "customer",
     )
-    assert (answer.confidence is None) == bool(preset)
+    assert answer.confidence is None
 
 
 def test_optimisers_see_four_predictors_and_copies_share_the_index(shop):
@@ -40,9 +40,10 @@ def test_optimisers_see_four_predictors_and_copies_share_the_index(shop):
     ("preset", "question", "calls"),
     [
         ("enriched", "Kaç müşterimiz var?", 1),
-        (None, "Wie viele Kunden haben wir?", 1),
-        (None, "sanliurfa'da kac musteri var", 1),
-        (None, "How many customers live near Işıl Çınar?", 0),
+        ("enriched", "Wie viele Kunden haben wir?", 1),
+        ("enriched", "sanliurfa'da kac musteri var", 1),
+        ("enriched", "How many customers live near Işıl Çınar?", 0),
+        (None, "Kaç müşterimiz var?", 0),
         ("enriched", "Total units sold?", 0),
         ("standard", "Kaç müşterimiz var?", 0),
     ],
@@ -52,12 +53,6 @@ def test_only_another_language_is_translated(shop, preset, question, calls):
     TextToSQL(shop, lm=script.lm, preset=preset)(question)
     assert len(script.asked("English")) == calls
     assert (f"{question} | How many clients?" in script.prompts[0]) == bool(calls)
-
-
-def test_a_translation_cannot_lose_a_number_or_a_name(shop):
-    script = Script("SELECT name FROM customer", english="Which customers bought a lot?")
-    answer = TextToSQL(shop, lm=script.lm)("Ankara'da 1.500 adetten fazla alan müşteriler kimler?")
-    assert answer.english == "Which customers bought a lot? (1500, Ankara)"
 
 
 def test_the_presets_show_only_what_the_published_method_does(shop):
@@ -86,8 +81,8 @@ class TestRepair:
                 f"SELECT wrong{n} FROM customer\n-- no such column: wrong{n}" in script.prompts[3]
             )
 
-    @pytest.mark.parametrize("preset", PRESETS)
-    def test_an_empty_result_is_repaired(self, shop, preset):
+    @pytest.mark.parametrize("preset", PRESETS[1:])
+    def test_a_preset_repairs_an_empty_result(self, shop, preset):
         script = Script("SELECT name FROM customer WHERE id < 0", "SELECT name FROM customer")
         answer = TextToSQL(shop, lm=script.lm, preset=preset)("List the names of the customers")
         assert (answer.status, len(answer.rows)) == ("answered", 3)
@@ -98,11 +93,6 @@ class TestRepair:
         program("List the customers")
         program("List the customers")
         assert len(script.requests) == 1 + 3 + 3
-
-    def test_it_says_where_a_missing_column_is(self, shop):
-        script = Script("SELECT full_name_text FROM customer", COUNT)
-        TextToSQL(shop, lm=script.lm)("List the names of the customers")
-        assert "The nearest: customer.name" in script.prompts[1]
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -167,7 +157,17 @@ def test_an_odd_question_is_still_a_question(shop, question):
     assert TextToSQL(shop, lm=Script("NONE").lm)(question).status == "declined"
 
 
-@pytest.mark.parametrize("options", [{"preset": "best"}, {"store": "x"}, {"sample_rows": -1}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"preset": "best"},
+        {"store": "x"},
+        {"sample_rows": -1},
+        {"method": "best"},
+        {"preset": "standard", "settings": Settings()},
+        {"method": "direct", "preset": "standard"},
+    ],
+)
 def test_a_bad_option_is_named(shop, options):
     with pytest.raises(SorguError, match=next(iter(options))):
         TextToSQL(shop, **options)
@@ -210,21 +210,6 @@ def test_a_right_query_is_not_spoilt(bookshop, case):
     assert (answer.status, rows(answer)) == ("answered" if case["rows"] else "empty", case["rows"])
 
 
-def test_a_doubtful_query_gets_rivals_and_a_sure_one_does_not(shop):
-    right = "SELECT count(*) FROM customer"
-    script = Script("SELECT title, id FROM product ORDER BY id DESC LIMIT 1", right)
-    assert TextToSQL(shop, lm=script.lm)("How many customers are there?").sql == right
-    script = Script(right)
-    TextToSQL(shop, lm=script.lm)("How many customers are there?")
-    assert len(script.requests) == 1
-
-
-def test_a_query_that_ignores_part_of_the_question_is_no_answer(shop):
-    answer = TextToSQL(shop, lm=Script(COUNT).lm)("How many customers live in Ankara?")
-    assert (answer.status, answer.rows.empty) == ("failed", True)
-    assert "ignores Ankara" in answer.reason
-
-
 def test_a_hint_and_earlier_turns_reach_the_model(shop):
     script = Script(
         "SELECT qty FROM sale", "SELECT qty FROM sale", "SELECT qty FROM sale WHERE qty > 5"
@@ -235,7 +220,7 @@ def test_a_hint_and_earlier_turns_reach_the_model(shop):
     script.replies = script.replies[-1:]
     for history in ([first], [(first.question, first.sql)]):
         second = program("only those above 5", history=history)
-        assert "List the quantities of the sales SELECT qty FROM sale" in script.prompts[-1]
+        assert "of the sales\nIts query: SELECT qty FROM sale" in script.prompts[-1]
         assert (second.tables, rows(second)) == (["sale"], [[12]])
 
 
@@ -340,10 +325,10 @@ def test_the_model_narrows_a_very_wide_table(tmp_path):
     columns = ", ".join(f"m{n}" for n in range(300))
     path = execute(tmp_path / "w.db", f"CREATE TABLE readings ({columns})")
     script = Script("SELECT count(m250) FROM readings", columns="readings.m250")
-    TextToSQL(path, lm=script.lm)("How many readings are there?")
+    TextToSQL(path, lm=script.lm, window=2048)("How many readings are there?")
     assert len(script.asked("Columns")) == 1
     assert "m250" in script.prompts[0]
-    assert script.prompts[0].count(", m") < 25
+    assert script.prompts[0].count(", m") < 150
 
 
 def test_an_answer_shows_as_sql_and_a_table_in_a_notebook(shop):
@@ -351,4 +336,3 @@ def test_an_answer_shows_as_sql_and_a_table_in_a_notebook(shop):
     html = TextToSQL(shop, lm=script.lm)("List the customers")._repr_html_()
     assert "id &lt; 2</pre>" in html
     assert "<td>&lt;b&gt;</td>" in html
-    assert "Confidence" in html

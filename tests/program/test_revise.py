@@ -1,7 +1,7 @@
 import pytest
 
 from sorgu import TextToSQL
-from sorgu.answer import Attempt
+from sorgu.methods.assisted.candidate import Candidate
 from sorgu.methods.assisted.link_features import Signs
 from sorgu.methods.assisted.mend import mend
 from sorgu.methods.assisted.revise.conform import conform
@@ -10,6 +10,7 @@ from sorgu.methods.assisted.revise.parts import Parts
 from sorgu.methods.assisted.revise.sketch import sketch
 from sorgu.methods.assisted.revise.writing import Writer
 from sorgu.methods.assisted.run_candidates import Trial
+from sorgu.methods.assisted.solve import linked
 from sorgu.sql.parse import parse_query
 from sorgu.sql.usage import usage
 from tests.support import execute
@@ -23,9 +24,9 @@ KEPT = [
 
 
 def tried(path, question, sql, logprob):
-    case = TextToSQL(path).case(question)
-    trial = Trial(case.database, case.settings, case.task)
-    attempts = trial.attempts([Attempt(sql, sql, logprob=logprob)])
+    asked, task = linked(TextToSQL(path).read(question))
+    trial = Trial(asked.database, asked.settings, task)
+    attempts = trial.attempts([Candidate(sql, sql, logprob=logprob)])
     return attempts, trial.best(attempts)
 
 
@@ -47,13 +48,13 @@ def test_a_sure_query_is_not_revised(shop):
 
 @pytest.mark.parametrize("sql", KEPT)
 def test_a_sketch_keeps_the_meaning_of_its_query(shop, sql):
-    task = TextToSQL(shop).case("Which customers bought what?").task
+    _, task = linked(TextToSQL(shop).read("Which customers bought what?"))
     written = mend(Writer(task).sql(read(sql, task)), task)
     assert task.database.run(written).records == task.database.run(sql).records
 
 
 def test_every_sketch_runs_and_is_scored_as_its_sql_would_be(shop):
-    task = TextToSQL(shop).case("Which customers in İzmir or Ankara bought more than 4?").task
+    _, task = linked(TextToSQL(shop).read("Which customers in İzmir or Ankara bought more than 4?"))
     parts, writer, checked = Parts(Signs(task, [])), Writer(task), 0
     seeds = [read(sql, task) for sql in KEPT]
     shapes = sorted(task.links.shapes, key=task.links.shapes.get)[-60:]
@@ -74,6 +75,6 @@ def test_a_null_key_does_not_hide_the_rows_with_no_match(shop):
     execute(
         shop, "INSERT INTO customer VALUES (4, 'Ece', 'Rize'); INSERT INTO sale (qty) VALUES (1)"
     )
-    task = TextToSQL(shop).case("Which customers have no sales?").task
+    _, task = linked(TextToSQL(shop).read("Which customers have no sales?"))
     sql = Writer(task).sql(read("SELECT name FROM customer", task)._replace(absent="sale"))
     assert task.database.run(mend(sql, task)).records == [("Ece",)]

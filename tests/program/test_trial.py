@@ -1,8 +1,9 @@
 import pytest
 
 from sorgu import TextToSQL
-from sorgu.answer import Attempt
 from sorgu.methods.assisted import run_candidates
+from sorgu.methods.assisted.candidate import Candidate
+from sorgu.methods.assisted.solve import linked
 
 
 @pytest.mark.parametrize(
@@ -13,25 +14,25 @@ from sorgu.methods.assisted import run_candidates
     ],
 )
 def test_a_beam_may_not_drop_a_name_or_show_a_secret_unasked(bookshop, question, sql, problem):
-    case = TextToSQL(bookshop).case(question)
-    tester = run_candidates.Trial(case.database, case.settings, case.task)
-    assert problem in tester.attempts([Attempt(sql, sql, logprob=0.0)])[0].problem
+    asked, task = linked(TextToSQL(bookshop).read(question))
+    tester = run_candidates.Trial(asked.database, asked.settings, task)
+    assert problem in tester.attempts([Candidate(sql, sql, logprob=0.0)])[0].problem
 
 
 @pytest.mark.parametrize(("test", "ignored"), [(">= 4", False), ("= 4", True)])
 def test_a_bound_may_stand_for_the_next_number(shop, test, ignored):
-    case = TextToSQL(shop).case("Which sales have a quantity of 4 or 5?")
+    asked, task = linked(TextToSQL(shop).read("Which sales have a quantity of 4 or 5?"))
     sql = f"SELECT * FROM sale WHERE qty {test}"
-    [tried] = run_candidates.Trial(case.database, case.settings, case.task).attempts(
-        [Attempt(sql, sql)]
+    [tried] = run_candidates.Trial(asked.database, asked.settings, task).attempts(
+        [Candidate(sql, sql)]
     )
     assert ("ignores 5" in tried.problem) == ignored
 
 
 def test_a_slow_database_gets_no_query_past_the_first_that_works(shop, monkeypatch):
     monkeypatch.setattr(run_candidates, "_PATIENCE", 0)
-    case = TextToSQL(shop).case("List the customers' names")
+    asked, task = linked(TextToSQL(shop).read("List the customers' names"))
     beams = ["SELECT salary FROM staff", "SELECT name FROM customer", "SELECT city FROM customer"]
-    tester = run_candidates.Trial(case.database, case.settings, case.task)
-    tried = tester.attempts(Attempt(sql, sql, logprob=-5.0) for sql in beams)
+    tester = run_candidates.Trial(asked.database, asked.settings, task)
+    tried = tester.attempts(Candidate(sql, sql, logprob=-5.0) for sql in beams)
     assert [attempt.sql for attempt in tried] == beams[:2]

@@ -4,11 +4,11 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from sorgu.answer import Status
 from sorgu.interfaces.web.chart import Chart, choose_chart
+from sorgu.outcome import Status
+from sorgu.question import MAX_QUESTION
 from sorgu.retrievers.found import TableScore, Value
 from sorgu.sql.parse import MAX_LENGTH
-from sorgu.task import MAX_QUESTION
 
 
 class Question(BaseModel):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from sorgu.prompts.describe import remark
+from sorgu.prompts.definitions import remark
 from sorgu.retrievers.catalog import Column, Table
 from sorgu.retrievers.keys import is_identifier
 from sorgu.sql.names import identifier, literal, table_identifier

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import expit, softmax
 
-from sorgu.answer import Attempt
+from sorgu.methods.assisted.candidate import Candidate
 from sorgu.methods.assisted.link_features import Signs
 from sorgu.methods.assisted.sense_features import COMPARED_ROWS, of_result
 from sorgu.retrievers.linker.weights import weigh
@@ -20,7 +20,7 @@ _MISFITS = ("extra_", "lacking_", "missing_", "invented_", "mistyped", "ungroupe
 class Judge:
     """Sees each query beside all those that the model wrote with it."""
 
-    def __init__(self, task: Task, attempts: Sequence[Attempt]) -> None:
+    def __init__(self, task: Task, attempts: Sequence[Candidate]) -> None:
         written = [(a.usage, a.logprob or 0.0) for a in attempts if a.usage and not a.revised]
         self.task, self.signs = task, Signs(task, written)
         self._weights = task.linker.weights["choice"]
@@ -30,7 +30,7 @@ class Judge:
         """The part of a query's score that is known before it runs."""
         return float(weigh(self.signs.of_query(used), self._weights))
 
-    def features(self, attempt: Attempt) -> dict[str, float]:
+    def features(self, attempt: Candidate) -> dict[str, float]:
         assert attempt.result and attempt.usage
         logprob = self._likeliest if attempt.revised else attempt.logprob or 0.0
         return {
@@ -41,7 +41,7 @@ class Judge:
             "edits_of_likely": attempt.revised * np.exp(logprob / 5),
         }
 
-    def choose(self, attempts: Sequence[Attempt]) -> Attempt:
+    def choose(self, attempts: Sequence[Candidate]) -> Candidate:
         """The likeliest query, counting those with the same result together; with a confidence."""
         for attempt in attempts:
             attempt.features = self.features(attempt)
@@ -54,7 +54,7 @@ class Judge:
 
 
 def evidence_for_best(
-    attempts: Sequence[Attempt], scores: np.ndarray
+    attempts: Sequence[Candidate], scores: np.ndarray
 ) -> tuple[int, dict[str, float]]:
     chances = softmax(scores)
     leaders = np.argsort(-scores, kind="stable")[:_LEADERS].tolist()
@@ -68,7 +68,7 @@ def evidence_for_best(
     return best, own | {"support": max(support), "score": scores[best] / 3, "misfit": misfit / 2}
 
 
-def _agree(one: Attempt, other: Attempt) -> bool:
+def _agree(one: Candidate, other: Candidate) -> bool:
     assert one.result and other.result
     first, second = one.result.records, other.result.records
     if not first or len(first) != len(second):

@@ -5,22 +5,20 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from sorgu.answer import Attempt
 from sorgu.database import Database, Result
 from sorgu.errors import QueryError
 from sorgu.methods.assisted import shorthand
+from sorgu.methods.assisted.candidate import Candidate
 from sorgu.methods.assisted.judge import Judge
 from sorgu.methods.assisted.mend import mend
 from sorgu.methods.assisted.mend.joins import unjoined
 from sorgu.methods.assisted.review import Review, explain
 from sorgu.methods.assisted.revise import revisions
+from sorgu.outcome import NO_ROWS
 from sorgu.settings import Settings
 from sorgu.sql.parse import parse_query
 from sorgu.sql.usage import usage
 from sorgu.task import Task
-
-NO_ROWS = "The query returned no rows."
-CUT_OFF = "The query was cut off before its end."
 
 _SURE = -0.3  # a query with this log-probability is not revised
 _PATIENCE = 2.0  # seconds that the database may spend on a question's second guesses
@@ -37,9 +35,9 @@ class Trial:
     filters: set[tuple[str, str | float]] = field(default_factory=set)  # later queries keep these
     _outcomes: dict[str, Result | QueryError] = field(default_factory=dict)
 
-    def attempts(self, written: Iterable[Attempt]) -> list[Attempt]:
+    def attempts(self, written: Iterable[Candidate]) -> list[Candidate]:
         """The queries as tried. Doubtful beams are followed by their revisions."""
-        tried: list[Attempt] = []
+        tried: list[Candidate] = []
         end = time.monotonic() + _PATIENCE
         for attempt in written:
             if time.monotonic() < end or all(each.problem for each in tried):
@@ -52,13 +50,13 @@ class Trial:
                     tried.append(self._try(attempt, left))
         return tried
 
-    def best(self, tried: list[Attempt]) -> Attempt:
+    def best(self, tried: list[Candidate]) -> Candidate:
         usable = [attempt for attempt in tried if attempt.problem in ("", NO_ROWS)]
         if not usable or not self.task:
             return tried[0]
         return Judge(self.task, tried).choose(usable)
 
-    def _try(self, attempt: Attempt, timeout: float | None = None) -> Attempt:
+    def _try(self, attempt: Candidate, timeout: float | None = None) -> Candidate:
         task = self.task
         if task and self.settings.mend:
             attempt.sql = mend(attempt.sql, task)
@@ -79,7 +77,7 @@ class Trial:
             attempt.problem = objection or ("" if outcome.records else NO_ROWS)
         return attempt
 
-    def _read(self, attempt: Attempt, task: Task) -> None:
+    def _read(self, attempt: Candidate, task: Task) -> None:
         with suppress(QueryError):  # running it will say why
             tree = parse_query(sql := attempt.sql, self.database.dialect)
             attempt.usage = attempt.usage or usage(tree, task.catalog)
@@ -87,7 +85,7 @@ class Trial:
             if (bare := unjoined(tree, task)) and not self.database.fault(sql):
                 self._outcomes[sql] = QueryError(f"The join of {bare} has no ON condition.", sql)
 
-    def _objection(self, attempt: Attempt, task: Task) -> str:
+    def _objection(self, attempt: Candidate, task: Task) -> str:
         """Why a query that ran is still no answer."""
         assert attempt.usage
         checked = Review(attempt.usage, task)

@@ -13,11 +13,12 @@ def ask(command, server):
     return lambda *more: command("sorgu", "ask", *more, "--model", "m", "--api-base", server.url)
 
 
-def test_it_prints_the_sql_a_table_the_confidence_and_the_model(ask):
+def test_it_prints_an_explanation_the_sql_a_table_and_the_model(ask):
     result = ask("--demo", "How many customers are there?")
     assert result.code == 0
-    assert result.out.startswith("SELECT count(*) FROM customer\n")
-    assert all(part in result.out for part in ("│ 10", "Confidence", "Model: openai/m"))
+    explanation, sql, *_ = result.out.splitlines()
+    assert ("customer" in explanation, sql) == (True, "SELECT count(*) FROM customer")
+    assert all(part in result.out for part in ("│ 10", "Model: openai/m"))
 
 
 def test_json_keeps_every_kind_of_cell(ask, server, tmp_path):
@@ -63,24 +64,49 @@ def test_the_prompt_loop_follows_up_and_outlives_a_bad_question(ask, server, sho
     ("arguments", "cause"),
     [
         (["missing.db", "Kaç?"], "no database file"),
-        (["notes.txt", "Kaç?"], "not a database"),
+        (["notes.db", "Kaç?"], "not a database"),
         (["empty.db", "Kaç?"], "no tables"),
         (["shop.sqlite", ""], "empty"),
         (["shop.sqlite", "ç" * 5000], "longer"),
         (["shop.sqlite", "Kaç?", "--program", "missing.json"], "missing.json"),
-        (["shop.sqlite", "Kaç?", "--embedder", "./missing"], "embedder"),
+        (["shop.sqlite", "Kaç?", "--embedder", "./missing", "--preset", "standard"], "embedder"),
         ([], "--demo"),
+        (["shop.sqlite", "Kaç", "müşteri", "var?"], "in quotes"),
+        (["shop.sqlite", "Kaç?", "--today", "dün"], "today"),
     ],
     ids=lambda value: str(value)[:24],
 )
 def test_bad_input_is_one_sentence(ask, shop, tmp_path, arguments, cause):
-    (tmp_path / "notes.txt").write_text("not a database " * 20)
+    (tmp_path / "notes.db").write_text("not a database " * 20)
     (tmp_path / "empty.db").touch()
     before = set(tmp_path.iterdir())
     result = ask(*arguments)
     assert (result.code, result.out, result.err.count("\n")) == (2, "", 1)
     assert cause in result.err
     assert set(tmp_path.iterdir()) == before
+
+
+def test_an_unsure_answer_shows_no_figure_until_one_is_picked(ask, server, shop, monkeypatch):
+    server.replies = ["SELECT count(*) * 111 FROM customer;\nSELECT sum(qty) FROM sale;"]
+    result = ask(shop, "How many?")
+    assert (result.code, "\n2. " in result.out, "333" in result.out) == (1, True, False)
+    monkeypatch.setattr(sys, "stdin", io.StringIO("How many?\n2\nremember\nHow many?\n"))
+    answers = [json.loads(line) for line in ask(shop, "--json").out.splitlines()]
+    assert [(a["status"], a["rows"]) for a in answers] == [
+        ("unsure", []),
+        ("answered", [[18]]),
+        ("answered", [[18]]),
+    ]
+    assert len(server.seen) == 2
+
+
+def test_several_spreadsheets_and_a_row_limit(ask, server, tmp_path):
+    (tmp_path / "kasa.csv").write_text("No;Tutar\n1;1.250,50\n2;3,25\n")
+    (tmp_path / "fis.csv").write_text("No;Ad\n1;a\n2;b\n")
+    server.replies = ["SELECT Ad, Tutar FROM kasa JOIN fis USING (No) ORDER BY 1"]
+    answer = json.loads(ask("kasa.csv", "fis.csv", "Tutarlar?", "--max-rows", 1, "--json").out)
+    [[name, amount]] = answer["rows"]
+    assert (name, float(amount), answer["truncated"]) == ("a", 1250.5, True)
 
 
 def test_tables_shows_scores_clusters_and_values(command, shop):

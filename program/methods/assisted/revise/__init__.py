@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from heapq import nlargest
 from typing import NamedTuple
 
-from sorgu.answer import Attempt
+from sorgu.methods.assisted.candidate import Candidate
 from sorgu.methods.assisted.judge import Judge
 from sorgu.methods.assisted.revise.conform import conform
 from sorgu.methods.assisted.revise.edits import edits
@@ -23,17 +23,17 @@ _EDITED = 3  # sketches in each round
 class _Draft(NamedTuple):
     score: float
     usage: Usage
-    source: Attempt
+    source: Candidate
 
 
-def revisions(attempts: Sequence[Attempt], judge: Judge, count: int) -> list[Attempt]:
+def revisions(attempts: Sequence[Candidate], judge: Judge, count: int) -> list[Candidate]:
     """The best `count`, in shorthand and not yet run. Scoring a sketch needs no database."""
     task = judge.task
     parts, writer = Parts(judge.signs), Writer(task)
     drafts: dict[Sketch, _Draft] = {}
     seen: set[object] = {_essence(attempt.usage) for attempt in attempts if attempt.usage}
 
-    def consider(sketches: Iterable[Sketch], source: Attempt) -> None:
+    def consider(sketches: Iterable[Sketch], source: Candidate) -> None:
         for each in sketches:
             if each not in seen and each.is_whole and (tables := writer.tables(each)):
                 used = each.usage(tables[0] + tables[1])
@@ -57,7 +57,7 @@ def revisions(attempts: Sequence[Attempt], judge: Judge, count: int) -> list[Att
             edited.add(best)
             consider(edits(best, parts), drafts[best].source)
     return [
-        Attempt(
+        Candidate(
             writer.sql(best),
             drafts[best].source.written,
             "",

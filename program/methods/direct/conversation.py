@@ -1,0 +1,174 @@
+"""One call to the model; and another only for more tables, an error or a finding."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from sorgu.errors import RefusedError
+from sorgu.message import Message
+from sorgu.methods.direct.examine import examine
+from sorgu.methods.direct.replies import Intent, Said, understand
+from sorgu.methods.direct.tables import next_likeliest, shown_tables, tables_named, whole_database
+from sorgu.methods.model import Model
+from sorgu.methods.recall import similar_examples
+from sorgu.methods.steps import write_sql
+from sorgu.outcome import CUT_OFF, NO_ROWS, OFF_TOPIC, Attempt, Outcome, Status
+from sorgu.prompts.facts import business_rules, facts
+from sorgu.prompts.overview import Shown
+from sorgu.question import Question
+from sorgu.sql.compare import same_rows
+from sorgu.sql.empty import is_empty
+from sorgu.sql.names import dialect_title
+from sorgu.sql.parse import parse_query
+
+SEVERAL_READINGS = Message(
+    "The question can be read in more than one way: choose one.",
+    "Soru birden fazla şekilde anlaşılabilir; lütfen birini seçin.",
+    "several_readings",
+)
+_SHOWN_LENGTH = 4000  # characters of a faulty query: the model has to rewrite all of it
+_WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()  # in any locale
+_EXAMPLES = 2
+_NO_MORE_TABLES = "No more tables can be shown."
+
+
+def answer(question: Question, model: Model) -> Outcome:
+    return _Conversation(question, model, shown_tables(question, model)).answer()
+
+
+def inputs(question: Question, model: Model, shown: Shown | None = None) -> dict[str, str]:
+    """What the predictor that writes SQL is given. The parts that never change come first."""
+    shown = shown or shown_tables(question, model)
+    notes = business_rules(question, shown.tables, model.profile.budget)
+    examples = [(solved.question, solved.sql) for solved in similar_examples(question)]
+    compile_error = question.database.compile_error
+    examples += question.glossary.examples_for(question.text, compile_error, question.today)
+    notes += [f"A saved query, for {title!r}: {sql}" for title, sql in examples[:_EXAMPLES]]
+    return {
+        "tables": shown.text,
+        "dialect": dialect_title(question.database.dialect),
+        "today": f"{question.today}, a {_WEEKDAYS[question.today.weekday()]}",
+        "notes": "\n".join(notes + facts(question)),
+        "question": question.text,
+    }
+
+
+def prepare(question: Question, model: Model) -> None:
+    if not whole_database(question, model):
+        _ = question.found
+
+
+@dataclass
+class _Conversation:
+    question: Question
+    model: Model
+    shown: Shown
+    attempts: list[Attempt] = field(default_factory=list)
+    follows_up: bool = False
+    may_ask_for_tables: bool = True
+
+    def answer(self) -> Outcome:
+        faulty: list[Attempt] = []
+        for _ in range(self.question.settings.repairs + 1):
+            said, readings = self._ask(faulty)
+            gives_up = said.intent in (Intent.DECLINE, Intent.NEED_TABLES)
+            if gives_up and self._show_more(said.words, or_likeliest=True):
+                said, readings = self._ask(faulty)
+            if said.intent is Intent.DECLINE:
+                return self._outcome("declined", said.words or OFF_TOPIC)
+            if said.intent is Intent.ASK_USER:
+                return self._outcome("unsure", said.words)
+            if refused := _refusal(readings):
+                return self._outcome("declined", refused.problem)
+            if any(attempt.result for attempt in readings):
+                return self._settle([attempt for attempt in readings if attempt.result])
+            faulty.append(readings[0])
+            lacks_table = readings[0].problem.startswith("no such table")
+            self._show_more(readings[0].sql, or_likeliest=lacks_table)
+        last = faulty[-1]
+        status: Status = "declined" if isinstance(last.error, RefusedError) else "failed"
+        return self._outcome(status, last.problem, last)
+
+    def _ask(self, faulty: Sequence[Attempt]) -> tuple[Said, list[Attempt]]:
+        """What the model says, and each of its queries as it ran."""
+        question = self.question
+        given = inputs(question, self.model, self.shown)
+        # The tables open the message, and an embedded model can keep them for the next process.
+        is_kept = self.shown.is_whole and not faulty
+        options = {"stable": self.shown.text} if is_kept else {}
+        [reply, *_] = write_sql(
+            question, self.model, given, faulty, shown_length=_SHOWN_LENGTH, engine_options=options
+        )
+        said = understand(reply.text, question.database.dialect)
+        self.follows_up |= said.follows_up and bool(question.history)
+        if said.intent is Intent.NEED_TABLES:
+            return said, [Attempt(reply.text, reply.text, _NO_MORE_TABLES)]
+        if not reply.is_complete and said.queries:
+            readings = [Attempt(said.queries[0], said.queries[0], CUT_OFF)]
+        else:
+            readings = [examine(sql, question) for sql in said.queries]
+        self.attempts += readings
+        return said, readings
+
+    def _show_more(self, text: str, *, or_likeliest: bool) -> bool:
+        """Once: add the unseen tables that `text` names, or else the next likeliest ones."""
+        if self.shown.is_whole or not self.may_ask_for_tables:
+            return False
+        named = tables_named(text, self.question.catalog)
+        seen = set(self.shown.tables).difference(self.shown.narrowed)
+        unseen = [table for table in named if table.name not in seen]
+        if not unseen and or_likeliest:
+            unseen = next_likeliest(self.question, self.shown)
+        if not unseen:
+            return False
+        self.may_ask_for_tables = False
+        self.shown = shown_tables(self.question, self.model, [*named, *unseen])
+        return True
+
+    def _settle(self, readings: list[Attempt]) -> Outcome:
+        """The outcome of queries that ran."""
+        choices = _with_different_rows(readings)
+        if len(choices) > 1:
+            return self._outcome("unsure", SEVERAL_READINGS, choices[0], choices=choices)
+        chosen = self._reconsidered(choices[0])
+        assert chosen.result
+        tree = parse_query(chosen.sql, self.question.database.dialect)
+        if is_empty(tree, chosen.result.records):
+            chosen.result = replace(chosen.result, records=[])
+            return self._outcome("empty", NO_ROWS, chosen)
+        return self._outcome("answered", chosen=chosen)
+
+    def _reconsidered(self, attempt: Attempt) -> Attempt:
+        """Findings go back to the model once. This query stands unless the next one runs."""
+        if not attempt.findings or not self.question.settings.repairs:
+            return attempt
+        attempt.problem = " ".join(attempt.findings)
+        _, readings = self._ask([attempt])
+        return next((second for second in readings if second.result), attempt)
+
+    def _outcome(
+        self, status: Status, reason: str = "", chosen: Attempt | None = None, **more: Any
+    ) -> Outcome:
+        return Outcome(
+            status,
+            reason,
+            chosen,
+            attempts=self.attempts,
+            context=self.shown.tables,
+            follows_up=self.follows_up,
+            **more,
+        )
+
+
+def _refusal(attempts: Sequence[Attempt]) -> Attempt | None:
+    return next((attempt for attempt in attempts if attempt.error and attempt.error.final), None)
+
+
+def _with_different_rows(attempts: Sequence[Attempt]) -> list[Attempt]:
+    kept: list[Attempt] = []
+    for attempt in attempts:
+        results = [earlier.result for earlier in kept if earlier.result]
+        assert attempt.result
+        if not any(same_rows(result.records, attempt.result.records) for result in results):
+            kept.append(attempt)
+    return kept

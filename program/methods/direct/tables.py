@@ -1,0 +1,122 @@
+"""Choose the tables that a capable model is shown."""
+
+import re
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from fnmatch import fnmatchcase
+
+from cachetools import LRUCache, cached
+
+from sorgu.errors import QueryError
+from sorgu.methods.model import Model
+from sorgu.methods.steps import link_columns
+from sorgu.prompts.budget import narrow
+from sorgu.prompts.overview import Overview, Shown
+from sorgu.question import Question
+from sorgu.retrievers.catalog import Catalog, Table
+from sorgu.retrievers.language.text import fold
+from sorgu.sql.names import physical_tables, stored
+from sorgu.sql.parse import parse_query
+
+_WIDE = 150  # columns in one table; past this, the model picks them if they do not all fit
+_NARROWEST = 12
+_ASKED_TABLES = 12
+
+
+def shown_tables(question: Question, model: Model, asked: Sequence[Table] = ()) -> Shown:
+    """The whole database if it fits. Otherwise the `asked` tables, and what retrieval finds."""
+    overview, budget = _overview(question.catalog, question.database.dialect), model.profile.budget
+    whole = whole_database(question, model)
+    if whole and not asked:
+        return whole
+    catalog, found = question.catalog, question.found
+    names = [table.name for table in (*asked, *_earlier_tables(question))]
+    names += [name for term in question.terms for name in term.tables]
+    needed = [catalog[name] for name in dict.fromkeys([*names, *found.tables])]
+    needed = _within(needed, question, model, overview)
+    return overview.part(needed, _ranked(question), budget)
+
+
+def whole_database(question: Question, model: Model) -> Shown | None:
+    return _overview(question.catalog, question.database.dialect).whole(model.profile.budget)
+
+
+def tables_named(text: str, catalog: Catalog) -> list[Table]:
+    """The tables that a model's request, query or reason names. A family goes by its pattern."""
+    names = [fold(name).strip(".") for name in re.findall(r"[\w.*$]+", text)]
+    names += [fold(name).strip(' `"[]') for name in re.split(r"[,\n]", text)]
+    wanted = set(names)
+    patterns = [name for name in wanted if "*" in name and name.strip("*.")]
+    return [
+        table
+        for table in catalog.tables
+        if not wanted.isdisjoint((fold(table.name), fold(table.local)))
+        or any(fnmatchcase(fold(table.name), pattern) for pattern in patterns)
+    ]
+
+
+def next_likeliest(question: Question, shown: Shown) -> list[Table]:
+    """The best tables that the model has not seen, for when it names none."""
+    unseen = [table for table in _by_likelihood(question) if table.name not in shown.tables]
+    return [table for table in unseen if table.row_count != 0 and not table.copy_of][:_ASKED_TABLES]
+
+
+# An overview holds its catalog, so no other catalog can take that id while it is cached.
+@cached(LRUCache(32), key=lambda catalog, dialect: id(catalog), lock=threading.Lock())
+def _overview(catalog: Catalog, dialect: str) -> Overview:
+    return Overview(catalog, dialect)
+
+
+def _ranked(question: Question) -> list[Table]:
+    """The tables that the glossary speaks of, cut to the columns that it does; then the others.
+
+    A firm uses a small part of a large database, and that part is needed whatever the wording.
+    """
+    known, tables = question.glossary.known_columns, _by_likelihood(question)
+    familiar = []
+    for table in (table for table in tables if table.name in known):
+        need = {(table.name, name): 2.0 for name in known[table.name]}
+        width = max(_NARROWEST, len(need) + 1)
+        familiar.append(narrow(table, width, need) if width < len(table.columns) else table)
+    return familiar + [table for table in tables if table.name not in known]
+
+
+def _by_likelihood(question: Question) -> list[Table]:
+    catalog, found = question.catalog, question.found
+    names = [*found.context, *(score.table for score in found.scores)]
+    return [catalog[name] for name in dict.fromkeys(names + [t.name for t in catalog.tables])]
+
+
+def _earlier_tables(question: Question) -> list[Table]:
+    """Those of the last query, on which a follow-up would build."""
+    for turn in question.history[-1:]:
+        with suppress(QueryError):
+            nodes = physical_tables(parse_query(turn.sql, question.database.dialect))
+            return [table for node in nodes if (table := stored(node, question.catalog))]
+    return []
+
+
+def _within(
+    tables: list[Table], question: Question, model: Model, overview: Overview
+) -> list[Table]:
+    """Make `tables` fit: give up their least needed columns, and then the last tables."""
+    budget = model.profile.budget
+    if overview.holds(tables, budget):
+        return tables
+    links = question.found.links
+    need = dict(links.columns) if links else {}
+    need |= {(key.table, name): 1.0 for t in tables for key in t.keys for name in key.columns}
+    need |= {(t.name, c.name): 1.0 for t in tables for c in t.columns if c.primary}
+    width = max(len(table.columns) for table in tables)
+    if width > _WIDE:
+        need = link_columns(question.text, tables, need, model)
+    while not overview.holds(tables, budget):
+        if width > _NARROWEST:
+            width = width * 3 // 4
+            tables = [narrow(table, width, need) for table in tables]
+        elif len(tables) > 1:
+            tables = tables[:-1]
+        else:
+            break
+    return tables

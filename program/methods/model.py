@@ -1,0 +1,170 @@
+"""Call the program's predictors, whichever module, adapter and model the user gave them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import dspy
+from dspy.lm15 import Response
+from dspy.utils.callback import BaseCallback
+from dspy.utils.exceptions import AdapterParseError
+
+from sorgu.compiled import SHIPPED_INSTRUCTIONS, Prompt, predictor_of
+from sorgu.models.calling import call_model
+from sorgu.models.profile import ModelProfile, model_profile
+from sorgu.prompts.adapter import CompactAdapter, labelled
+from sorgu.prompts.budget import estimate_tokens
+from sorgu.sql.extract import without_reasoning
+from sorgu.sql.names import dialect_title
+
+_OUTPUTS = {"translate": "english", "link": "columns", "generate": "sql", "repair": "sql"}
+_DEMO_OVERHEAD = 10  # tokens of a chat template around one demo
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str  # without reasoning or an adapter's marks
+    is_complete: bool = True  # the output limit did not cut it
+    logprob: float | None = None  # only a beam has one
+
+
+@dataclass(frozen=True)
+class Model:
+    """A model as a method sees it. A stage is translate, link, generate or repair."""
+
+    program: dspy.Module  # has a predictor for each stage
+    lm: dspy.BaseLM
+    window: int | None = None  # the user's, in place of the profile's
+    # A method's own instructions and demos, for the stages that nobody has compiled.
+    prompts: Mapping[str, Prompt] = field(default_factory=dict)
+
+    @property
+    def profile(self) -> ModelProfile:
+        return model_profile(self.lm, self.window)
+
+    def prompt(self, stage: str) -> Prompt:
+        """The instructions and demos that `stage` would be asked with."""
+        predictor = predictor_of(self.program, stage)
+        instructions, demos = predictor.signature.instructions, predictor.demos
+        if stage in self.prompts:
+            demos = demos or self.prompts[stage].demos
+            if instructions == SHIPPED_INSTRUCTIONS[stage]:
+                instructions = self.prompts[stage].instructions
+        return Prompt(instructions, demos)
+
+    def ask(
+        self,
+        stage: str,
+        inputs: Mapping[str, str],
+        *,
+        dialect: str = "sqlite",
+        demos: Sequence[Any] | None = None,
+        config: Mapping[str, Any] | None = None,
+        engine_options: Mapping[str, Any] | None = None,
+    ) -> list[Reply]:
+        """One reply, or the beams of a search. Only an embedded model gets `engine_options`."""
+        predictor, prompt = predictor_of(self.program, stage), self.prompt(stage)
+        lm = predictor.lm or self.lm
+        profile = model_profile(lm, self.window)
+        signature = predictor.signature
+        instructions = prompt.instructions
+        if _OUTPUTS[stage] == "sql":
+            instructions = _for_dialect(instructions, dialect, is_input="dialect" in inputs)
+        if instructions != signature.instructions:
+            signature = signature.with_instructions(instructions)
+        adapter = _adapter(signature)
+        options = _options(config or {}, predictor, lm, profile)
+        if profile.embedded:
+            options["topic"] = instructions
+            if isinstance(adapter, CompactAdapter):  # under another, a reply is more than SQL
+                options |= engine_options or {}
+        demos = _fitting(prompt.demos if demos is None else demos, signature, inputs, profile)
+        module, listener = getattr(self.program, stage), _LastResponse()
+
+        def call(lm: dspy.BaseLM) -> str:
+            callbacks = [*dspy.settings.callbacks, listener]
+            with dspy.context(lm=lm, adapter=adapter, callbacks=callbacks):
+                try:
+                    reply = module(
+                        **inputs, signature=signature, demos=demos, config=options, lm=lm
+                    )
+                except AdapterParseError as error:  # bare SQL is understood under any adapter
+                    return error.lm_response
+            return str(reply[_OUTPUTS[stage]] or "")
+
+        return _replies(call_model(lm, profile, call), _OUTPUTS[stage], listener.response)
+
+
+class _LastResponse(BaseCallback):
+    """A prediction says neither why its reply ended nor what else a search found."""
+
+    response: Response | None = None
+
+    def on_lm_end(self, call_id: str, outputs: Any, exception: Exception | None = None) -> None:
+        if isinstance(outputs, Response):
+            self.response = outputs
+
+
+def _adapter(signature: type[dspy.Signature]) -> dspy.Adapter:
+    """The user's; DSPy's default where a listener or a second output needs marks; else ours."""
+    if dspy.settings.adapter:
+        return dspy.settings.adapter
+    if dspy.settings.stream_listeners or len(signature.output_fields) > 1:
+        return dspy.XMLAdapter(use_json_adapter_fallback=False)  # bare SQL needs no second call
+    return CompactAdapter()
+
+
+def _for_dialect(instructions: str, dialect: str, *, is_input: bool) -> str:
+    """Lets a program that was compiled on SQLite serve every engine."""
+    if dialect == "sqlite":
+        return instructions
+    title = dialect_title(dialect)
+    instructions = instructions.replace("SQLite", title)
+    if is_input or title in instructions:
+        return instructions
+    return f"{instructions} Write {title}'s SQL."
+
+
+def _options(
+    config: Mapping[str, Any], predictor: dspy.Predict, lm: dspy.BaseLM, profile: ModelProfile
+) -> dict[str, Any]:
+    """The profile's, under the user's, under `config`. A model may refuse any temperature."""
+    options = dict(config)
+    if not profile.takes_temperature:
+        options.pop("temperature", None)
+    is_greedy = profile.takes_temperature and lm.kwargs.get("temperature") is None
+    defaults = {"temperature": 0.0} if is_greedy else {}
+    return {**defaults, **profile.options, **predictor.config, **options}
+
+
+def _fitting(
+    demos: Sequence[Any],
+    signature: type[dspy.Signature],
+    inputs: Mapping[str, str],
+    profile: ModelProfile,
+) -> list[Any]:
+    """The whole demos that the window has room for. The last are the most relevant."""
+    if not demos:
+        return []
+    *_, output = signature.output_fields
+    required = [name for name, spec in signature.input_fields.items() if spec.is_required()]
+    room = profile.window - profile.output_limit
+    room -= estimate_tokens(signature.instructions + labelled(signature, inputs))
+    kept = []
+    for demo in reversed(demos):
+        if all(demo.get(name) for name in (*required, output)):
+            room -= estimate_tokens(labelled(signature, demo) + str(demo[output])) + _DEMO_OVERHEAD
+            if room > 0:
+                kept.append(demo)
+    return kept[::-1]
+
+
+def _replies(text: str, output: str, response: Response | None) -> list[Reply]:
+    is_complete = not response or response.finish_reason != "length"
+    beams = response and (response.provider_data or {}).get("beams")
+    marks = re.compile(rf"(?i)\A{output}:|</?{output}>|\[\[ ## (?:{output}|completed) ## \]\]")
+    return [
+        Reply(marks.sub("", without_reasoning(written)).strip(), is_complete, logprob)
+        for written, logprob in beams or [(text, None)]
+    ]
