@@ -1,6 +1,7 @@
 """The `sorgu-eval` command. Heavy modules are imported inside the commands."""
 
 import json
+import sys
 import tempfile
 from dataclasses import replace
 from itertools import cycle
@@ -44,7 +45,8 @@ def retrieval(
     experiment, examples = variant.experiment(), questions.load()
     with tempfile.TemporaryDirectory() as scratch:
         records = experiment.retrieve(examples, out or Path(scratch), translate=translate)
-    _print_summary(records, {"embedder": experiment.build().indexes.embedder.name}, as_json)
+    about = {"embedder": experiment.build().indexes.embedder.name}
+    _print_summary(records, len(examples), about, as_json)
 
 
 @app.command()
@@ -60,8 +62,10 @@ def run(
 ) -> None:
     """Answer the questions and score the results."""
     experiment = variant.experiment(program=program)
-    folder, records = experiment.answer(questions.load(), out, rule=rule, threads=threads)
-    _print_summary(records, {"model": experiment.lm().model, "run": str(folder)}, as_json)
+    examples = questions.load()
+    folder, records = experiment.answer(examples, out, rule=rule, threads=threads)
+    about = {"model": experiment.lm().model, "run": str(folder)}
+    _print_summary(records, len(examples), about, as_json)
 
 
 @app.command()
@@ -69,22 +73,27 @@ def run(
 def peers(
     questions: Questions,
     model: Model,
-    peer: Annotated[list[str] | None, typer.Option(help="llamaindex or vanna.")] = None,
+    peer: Annotated[list[str] | None, typer.Option(help="plain, llamaindex, vanna.")] = None,
+    handbook: Annotated[Path | None, typer.Option(help="Prose for plain's prompt.")] = None,
     rule: Rule = "spider",
     threads: Threads = None,
     out: Annotated[Path | None, typer.Option(help="Holds a folder for each peer.")] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Run LlamaIndex and Vanna with the same model, questions and scorer."""
+    """Run one plain prompt, LlamaIndex and Vanna with the same model, questions and scorer."""
     from sorgu.evals import peers
+    from sorgu.textfile import read_text
 
     experiment = model.experiment()
     examples, lm = questions.load(), experiment.lm()
-    for name, system in [(name, peers.peer(name, lm)) for name in peer or peers.PEERS]:
+    prose = read_text(handbook) if handbook else ""
+    systems = {name: peers.peer(name, lm, handbook=prose) for name in peer or peers.PEERS}
+    for name, system in systems.items():
         folder, records = experiment.answer(
             examples, out and out / name, rule=rule, threads=threads, peer=(name, system)
         )
-        _print_summary(records, {"peer": name, "model": lm.model, "run": str(folder)}, as_json)
+        about = {"peer": name, "model": lm.model, "run": str(folder)}
+        _print_summary(records, len(examples), about, as_json)
 
 
 @app.command()
@@ -245,10 +254,19 @@ def prepare(
     print(f"Wrote {written} questions to {out}; {dropped} were left out.")
 
 
-def _print_summary(records: "pd.DataFrame", about: dict[str, str], as_json: bool) -> None:
+def _print_summary(
+    records: "pd.DataFrame", count: int, about: dict[str, str], as_json: bool
+) -> None:
     from sorgu.evals.stats import summarise
 
     summary: dict[str, Any] = about | summarise(records)
+    if len(records) < count:
+        summary["pending"] = count - len(records)
+        print(
+            f"{summary['pending']} of {count} questions are pending: their requests are in the "
+            "batch folder. Put the results beside them, and run this command again.",
+            file=sys.stderr,
+        )
     if as_json:
         print(json.dumps(summary))
         return
@@ -256,7 +274,7 @@ def _print_summary(records: "pd.DataFrame", about: dict[str, str], as_json: bool
     for name, value in summary.items():
         low, high = intervals.get(name, (None, None))
         shown = value if low is None else f"{value:.3f}  ({low:.3f}–{high:.3f})"
-        print(f"{name:18}{shown}")
+        print(f"{name:20}{shown}")
 
 
 def _text(table: "pd.DataFrame") -> str:

@@ -1,9 +1,11 @@
 """Questions with gold SQL, as DSPy examples."""
 
+import json
 import logging
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import dspy
@@ -12,6 +14,8 @@ from sqlglot import exp
 from sorgu.database import Database, Result
 from sorgu.errors import InputError, LimitError, QueryError
 from sorgu.evals.records import Record, header, read_records
+from sorgu.question import checked_turns
+from sorgu.retrievers.language.numbers import read_date
 from sorgu.sql.names import physical_tables, stored
 from sorgu.sql.parse import parse_query
 
@@ -19,8 +23,11 @@ QUESTION = ("question", "soru", "question_tr")
 QUERY = ("query", "sql", "gold", "gold_sql", "sql_query", "sorgu")
 DATABASE = ("db_id", "database", "db", "veritabani")
 HINT = ("evidence", "hint", "ipucu")
+TODAY = ("today", "bugun")
+HISTORY = ("history", "gecmis")
 
 SCORED_ROWS = 2_000_000
+_DECLINE = ("NONE", "NULL", "YOK")
 _SUFFIXES = (".sqlite", ".db", ".sqlite3", ".duckdb")
 log = logging.getLogger("sorgu")
 
@@ -36,43 +43,43 @@ def load_examples(
 
     It may also be a URL, in which `{db_id}` stands for each row's.
 
-    An example has the inputs `question`, `database` and `hint`, and the labels `query`, `tables`
-    and `gold_empty`. A row whose gold query does not run is logged and left out.
+    An example has the inputs `question`, `database`, `hint` and, if the row has them, `history`
+    and `today`. Its labels are `query`, which is None for a question to decline, `tables`,
+    `gold_empty` and the row's `columns`. A row whose gold query fails is logged and left out.
     `english_field` adds the label `english`, for translation demos.
     """
     path = Path(path)
     questions = (header(question_field),) if question_field else QUESTION
+    english = (header(english_field),) if english_field else ()
     examples = []
     for number, (place, record) in list(enumerate(read_records(path, [questions, QUERY])))[rows]:
-        question, query = _cell(record, questions), _cell(record, QUERY)
-        if not question or not query:
-            log.warning("%s, %s, is left out: it lacks a question or its SQL.", path.name, place)
+        where = f"{path.name}, {place},"
+        question, query = _cell(record, questions), _gold_query(record)
+        if not question or query == "":
+            log.warning("%s is left out: it lacks a question or its SQL.", where)
             continue
-        name = _cell(record, DATABASE)
-        if "://" in (source := str(databases)):
-            source = source.replace("{db_id}", quote(name, safe=""))
-        else:
-            file = _locate(Path(databases), name, f"{path}, {place},")
-            source, name = str(file), file.stem
+        name, source = _database(str(databases), _cell(record, DATABASE), where)
         try:
-            gold = run_whole(source, query)
+            gold_empty = bool(query) and not run_whole(source, query or "").records
         except QueryError as error:
-            log.warning("%s, %s, is left out: its gold query fails: %s", path.name, place, error)
+            log.warning("%s is left out: its gold query fails: %s", where, error)
             continue
-        schema, nodes = scoring_database(source).schema, physical_tables(parse(source, query))
-        tables = [table.name if (table := stored(n, schema)) else n.name for n in nodes]
         example = dspy.Example(
             row=number,
             db_id=name,
             question=question,
             database=source,
             hint=_cell(record, HINT),
+            history=_history(record, where),
+            today=_today(record, where),
             query=query,
-            tables=list(dict.fromkeys(tables)),
-            gold_empty=not gold.records,
-            english=_cell(record, (header(english_field),)) if english_field else "",
+            tables=_tables(source, query) if query else [],
+            gold_empty=gold_empty,
+            english=_cell(record, english),
+            columns={k: str(v) for k, v in record.items() if isinstance(v, str | int | float)},
         )
-        examples.append(example.with_inputs("question", "database", "hint"))
+        given = [name for name in ("history", "today") if example[name]]
+        examples.append(example.with_inputs("question", "database", "hint", *given))
     if not examples:
         raise InputError(f"{path} has no question whose gold query runs.")
     return examples
@@ -80,7 +87,8 @@ def load_examples(
 
 @lru_cache(maxsize=512)
 def scoring_database(path: str) -> Database:
-    return Database(path, timeout=60, max_rows=SCORED_ROWS)
+    """Results are compared unmasked, so no cell from here may reach a report or a model."""
+    return Database(path, timeout=60, max_rows=SCORED_ROWS).unmasked()
 
 
 def parse(database: str, sql: str) -> exp.Query:
@@ -98,6 +106,53 @@ def run_whole(database: str, sql: str) -> Result:
 def _cell(record: Record, names: Sequence[str]) -> str:
     name = next((name for name in names if name in record), "")
     return str(record.get(name) or "").strip()
+
+
+def _gold_query(record: Record) -> str | None:
+    """None, for a question to decline, has to be said: an empty cell is more likely forgotten."""
+    query = _cell(record, QUERY)
+    is_null = any(name in record and record[name] is None for name in QUERY)
+    if query.upper() in _DECLINE or (is_null and not query):
+        return None
+    return query
+
+
+def _today(record: Record, where: str) -> str | None:
+    text = _cell(record, TODAY)
+    if not text:
+        return None
+    day = read_date(text[:10].strip(), day_first=True)
+    if not day or ("/" in text and day != read_date(text[:10].strip(), day_first=False)):
+        raise InputError(f"{where} has the day {text!r}: write it as 2026-03-11 or 11.03.2026.")
+    return day.isoformat()
+
+
+def _history(record: Record, where: str) -> list[tuple[str, str]]:
+    """Earlier turns: a JSON list of pairs, or of objects with `question` and `sql`."""
+    turns: Any = next((record[name] for name in HISTORY if record.get(name)), [])
+    try:
+        listed = json.loads(turns) if isinstance(turns, str) else turns
+        return [(turn.question, turn.sql) for turn in checked_turns(listed)]
+    except (ValueError, TypeError, InputError):
+        raise InputError(
+            f'{where} has a history that is no list such as [["question", "sql"]].'
+        ) from None
+
+
+def _tables(database: str, sql: str) -> list[str]:
+    schema, names = scoring_database(database).schema, []
+    for node in physical_tables(parse(database, sql)):
+        table = stored(node, schema)
+        names.append(table.name if table else node.name)
+    return list(dict.fromkeys(names))
+
+
+def _database(databases: str, name: str, where: str) -> tuple[str, str]:
+    """A row's database: its name, and its path or URL."""
+    if "://" in databases:
+        return name, databases.replace("{db_id}", quote(name, safe=""))
+    file = _locate(Path(databases), name, where)
+    return file.stem, str(file)
 
 
 def _locate(databases: Path, name: str, where: str) -> Path:

@@ -16,7 +16,8 @@ from sorgu.errors import InputError
 from sorgu.evals.measures import System, measure_answer, measure_retrieval
 from sorgu.evals.metrics import RULES
 from sorgu.evals.runs import run
-from sorgu.models.choose import ModelChoice, choose_lm, is_local
+from sorgu.models.choose import ModelChoice, choose_lm
+from sorgu.models.profile import model_profile
 from sorgu.pipeline import TextToSQL
 from sorgu.settings import Settings
 from sorgu.textfile import read_bytes
@@ -29,6 +30,8 @@ class Experiment:
     preset: str | None = None
     model: dspy.BaseLM | str | None = None
     api_base: str | None = None
+    method: str | None = None
+    window: int | None = None
     embedder: str | None = None
     store: str | None = None
     program: Path | None = None
@@ -40,6 +43,8 @@ class Experiment:
         program = TextToSQL(
             lm=self.model,
             api_base=self.api_base,
+            method=self.method,
+            window=self.window,
             preset=self.preset,
             embedder=self.embedder,
             store=self.store,
@@ -80,7 +85,10 @@ class Experiment:
             raise InputError(f"There is no rule {rule!r}: choose from {', '.join(RULES)}.")
         lm = self.lm()
         if peer:
-            settings, system = {"system": peer[0]}, peer[1]
+            name, system = peer
+            settings: dict[str, Any] = {"system": name}
+            if handbook := getattr(system, "handbook", ""):
+                settings["handbook"] = _digest(handbook)
         else:
             system = program = self.build()
             program.model = ModelChoice(lm, None)
@@ -88,7 +96,7 @@ class Experiment:
         settings |= {"model": lm.model, "server": _digest(self.api_base), "rule": rule}
         mark = _digest([settings, [[e.db_id, e.question, e.query] for e in examples]])
         folder = folder or Path("runs", f"{settings['system']}-{mark}")
-        threads = threads or (1 if is_local(lm) else HOSTED_THREADS)
+        threads = threads or threads_for(lm)
         measure = partial(measure_answer, system, rule)
         return folder, run(measure, examples, folder, settings, threads=threads)
 
@@ -96,12 +104,19 @@ class Experiment:
         files = self.program, self.weights, self.glossary
         return {
             "system": "compiled" if self.program else self.preset or "default",
+            "method": self.method,
+            "window": self.window,
             "version": version("sorgu"),
             "embedder": program.indexes.embedder.name,
             "store": self.store or "faiss",
             "files": _digest([file and read_bytes(file).hex() for file in files]),
             **asdict(program.settings),
         }
+
+
+def threads_for(lm: dspy.BaseLM) -> int:
+    """Threads would only take turns on an embedded model, and spoil its timings."""
+    return 1 if model_profile(lm).embedded else HOSTED_THREADS
 
 
 def _digest(value: object) -> str:

@@ -6,19 +6,20 @@ from pathlib import Path
 import dspy
 import numpy as np
 
-from sorgu.answer import Attempt
 from sorgu.errors import InputError
 from sorgu.evals.datasets import run_whole
 from sorgu.evals.metrics import is_sorted
 from sorgu.evals.regression import choice, logistic, matrix
 from sorgu.evals.runs import progress, read_run
+from sorgu.methods.assisted.candidate import Candidate
 from sorgu.methods.assisted.judge import Judge, evidence_for_best
 from sorgu.methods.assisted.run_candidates import NO_ROWS, Trial
+from sorgu.methods.assisted.solve import linked
 from sorgu.pipeline import TextToSQL
 from sorgu.retrievers.linker.weights import Weights, stack, weigh
 from sorgu.sql.compare import same_rows
 
-Group = tuple[list[Attempt], np.ndarray]  # a question's candidates, and which of them are right
+Group = tuple[list[Candidate], np.ndarray]  # a question's candidates, and which of them are right
 
 _FEWEST = 30
 _REVISED = 30  # more than are ever run, so that the fit also learns which to run
@@ -48,13 +49,14 @@ def candidates(
     program: TextToSQL, gold: dspy.Example, written: list[tuple[str, float | None]]
 ) -> Group:
     """Try a run's queries again, as the pipeline would now, with no model call."""
-    case = program.case(**gold.inputs())
-    assert case.task
-    trial = Trial(case.database, case.settings, case.task, _REVISED)
-    tried = trial.attempts(Attempt(sql, sql, "", logprob) for sql, logprob in dict(written).items())
+    question, task = linked(program.read(**gold.inputs()))
+    trial = Trial(question.database, question.settings, task, _REVISED)
+    tried = trial.attempts(
+        Candidate(sql, sql, "", logprob) for sql, logprob in dict(written).items()
+    )
     wanted, ordered = run_whole(gold.database, gold.query).records, is_sorted(gold)
     usable = [attempt for attempt in tried if attempt.problem in ("", NO_ROWS)]
-    judge = Judge(case.task, tried)
+    judge = Judge(task, tried)
     for attempt in usable:
         attempt.features = judge.features(attempt)
     right = [a.result and same_rows(wanted, a.result.records, ordered=ordered) for a in usable]

@@ -1,13 +1,16 @@
 """The record of one question: for retrieval alone, or for a whole answer."""
 
 import time
+from dataclasses import replace
 from typing import Any, Protocol
 
 import dspy
+from dspy.lm15 import Request
 from dspy.utils.callback import BaseCallback
 
 from sorgu.errors import InputError
 from sorgu.evals import metrics
+from sorgu.methods.steps import translate
 from sorgu.pipeline import TextToSQL
 from sorgu.retrievers.found import Found
 
@@ -17,34 +20,54 @@ _SCORES = 30
 class System(Protocol):
     """Anything that turns a question into a prediction with `sql`: the program, or a peer."""
 
-    def __call__(self, *, question: str, database: str, hint: str) -> dspy.Prediction: ...
+    def __call__(
+        self, *, question: str, database: str, hint: str, history: Any = (), today: Any = None
+    ) -> dspy.Prediction: ...
 
     def prepare(self, database: str) -> None:
         """Load models and build indexes, so that neither is timed."""
 
 
-class _ModelClock(BaseCallback):
+class _ModelMeter(BaseCallback):
     seconds = 0.0
+    calls = 0
+    characters = 0
 
-    def on_lm_start(self, *_: Any, **__: Any) -> None:
+    def on_lm_start(self, call_id: str, instance: Any, inputs: dict[str, Any]) -> None:
         self.seconds -= time.perf_counter()
+        self.calls += 1
+        for request in (value for value in inputs.values() if isinstance(value, Request)):
+            texts = [str(request.system or ""), *(m.text or "" for m in request.messages)]
+            self.characters += sum(map(len, texts))
 
-    def on_lm_end(self, *_: Any, **__: Any) -> None:
+    def on_lm_end(self, call_id: str, outputs: Any, exception: Exception | None = None) -> None:
         self.seconds += time.perf_counter()
 
 
-def measure_retrieval(program: TextToSQL, translate: bool, gold: dspy.Example) -> dict[str, Any]:
-    case = program.case(**gold.inputs())
-    case = program.translated(case) if translate else case
-    found = {"english": case.english, "values_found": metrics.values_found(gold, case.found)}
-    return _about(gold) | _retrieved(gold, case.found) | found
+def measure_retrieval(program: TextToSQL, translated: bool, gold: dspy.Example) -> dict[str, Any]:
+    question = program.read(**gold.inputs())
+    question = replace(question, follows_up=bool(question.history))
+    if translated:
+        links = question.found.links
+        english = translate(question, program.current_model(), links.gloss if links else "")
+        question = replace(question, english=english)
+    if gold.query is None:
+        return _about(gold)
+    found = question.found
+    return {
+        **_about(gold),
+        **_retrieved(gold, found),
+        "scores": _scores(found),
+        "english": question.english,
+        "values_found": metrics.values_found(gold, found),
+    }
 
 
 def measure_answer(system: System, rule: str, gold: dspy.Example) -> dict[str, Any]:
     """A model that cannot be reached raises, and so stops the run: that is no wrong answer."""
     system.prepare(gold.database)
-    start, clock = time.perf_counter(), _ModelClock()
-    with dspy.track_usage() as usage, dspy.context(callbacks=[*dspy.settings.callbacks, clock]):
+    start, meter = time.perf_counter(), _ModelMeter()
+    with dspy.track_usage() as usage, dspy.context(callbacks=[*dspy.settings.callbacks, meter]):
         try:
             answer = system(**gold.inputs())
         except InputError as error:  # a question past the limit of length
@@ -52,22 +75,48 @@ def measure_answer(system: System, rule: str, gold: dspy.Example) -> dict[str, A
     seconds = time.perf_counter() - start
     calls = [call for calls in usage.usage_data.values() for call in calls]
     cached = [call.get("prompt_tokens_details") or {} for call in calls]
+    fields = "english", "sql", "status", "reason", "confidence", "explanation"
     return {
         **_about(gold),
-        **(_retrieved(gold, answer.found) if "found" in answer else {}),
-        **{name: answer.get(name) for name in ("english", "sql", "status", "reason", "confidence")},
+        **{name: answer.get(name) for name in fields},
         "attempts": [[a.written, a.logprob] for a in answer.get("attempts", [])],
-        "ex": metrics.RULES[rule](gold, answer),
-        "runs": float(metrics.predicted_rows(gold, answer) is not None),
-        "table_similarity": metrics.table_similarity(gold, answer),
-        "sql_similarity": metrics.sql_similarity(gold, answer),
-        "calls": len(calls),
+        **_scored(gold, answer, rule),
+        "calls": meter.calls,
+        "prompt_characters": meter.characters,
         "prompt_tokens": sum(call.get("prompt_tokens") or 0 for call in calls),
         "cached_tokens": sum(details.get("cached_tokens") or 0 for details in cached),
         "output_tokens": sum(call.get("completion_tokens") or 0 for call in calls),
-        "model_seconds": clock.seconds,
+        "model_seconds": meter.seconds,
         "seconds": seconds,
     }
+
+
+def _scored(gold: dspy.Example, answer: dspy.Prediction, rule: str) -> dict[str, Any]:
+    score = metrics.RULES[rule]
+    right, runs = score(gold, answer), metrics.predicted_rows(gold, answer) is not None
+    status = answer.get("status") or ("answered" if runs else "failed")
+    is_answered = status in ("answered", "empty")
+    choices = [dspy.Prediction(sql=c.sql, status="answered") for c in answer.get("choices", [])]
+    scores: dict[str, Any] = {
+        "ex": right,
+        "answered": float(is_answered),
+        "right_if_answered": right if is_answered else None,
+        "unsure": float(status == "unsure"),
+    }
+    if gold.query is None:
+        return scores
+    scores |= {
+        "ex_with_choices": max([right, *(score(gold, choice) for choice in choices)]),
+        "wrongly_declined": float(status == "declined"),
+        "runs": float(runs),
+        "table_similarity": metrics.table_similarity(gold, answer),
+        "sql_similarity": metrics.sql_similarity(gold, answer),
+    }
+    if "context" in answer:
+        scores |= _retrieved(gold, answer)
+    if getattr(answer, "used_retrieval", False):
+        scores["scores"] = _scores(answer.found)
+    return scores
 
 
 def _about(gold: dspy.Example) -> dict[str, Any]:
@@ -75,7 +124,10 @@ def _about(gold: dspy.Example) -> dict[str, Any]:
     return {name: gold[name] for name in names} | {"gold_tables": gold.tables}
 
 
-def _retrieved(gold: dspy.Example, found: Found) -> dict[str, Any]:
-    scores = [[each.table, round(each.score, 4), each.cluster] for each in found.scores[:_SCORES]]
+def _retrieved(gold: dspy.Example, found: Found | dspy.Prediction) -> dict[str, Any]:
     record = {name: metric(gold, found) for name, metric in metrics.RETRIEVAL.items()}
-    return record | {"tables": found.tables, "scores": scores}
+    return record | {"tables": found.tables}
+
+
+def _scores(found: Found) -> list[list[Any]]:
+    return [[s.table, round(s.score, 4), s.cluster] for s in found.scores[:_SCORES]]

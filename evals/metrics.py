@@ -1,6 +1,6 @@
 """Scores for one question. Each takes (gold, prediction), so each is a DSPy metric."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -12,7 +12,7 @@ from sorgu.evals.datasets import parse, run_whole, scoring_database
 from sorgu.retrievers.found import Found
 from sorgu.retrievers.language.text import fold
 from sorgu.retrievers.vectors.embedders import SentenceEmbedder
-from sorgu.sql.compare import same_rows, same_set
+from sorgu.sql.compare import Rows, holds_gold, same_rows, same_set
 from sorgu.sql.names import physical_tables
 from sorgu.sql.usage import usage
 
@@ -33,17 +33,28 @@ def is_sorted(gold: dspy.Example) -> bool:
 
 def execution_accuracy(gold: dspy.Example, prediction: Any, trace: Any = None) -> float:
     """Spider's rule: the same bag of rows in any column order, and in order if the gold sorts."""
-    if (found := predicted_rows(gold, prediction)) is None:
-        return 0.0
-    wanted = run_whole(gold.database, gold.query)
-    return float(same_rows(wanted.records, found.records, ordered=is_sorted(gold)))
+    return _score(gold, prediction, lambda *rows: same_rows(*rows, ordered=is_sorted(gold)))
 
 
 def bird_accuracy(gold: dspy.Example, prediction: Any, trace: Any = None) -> float:
     """BIRD's rule: the same set of rows."""
-    if (found := predicted_rows(gold, prediction)) is None:
+    return _score(gold, prediction, same_set)
+
+
+def workplace_accuracy(gold: dspy.Example, prediction: Any, trace: Any = None) -> float:
+    """A colleague's rule: some of the columns hold the gold rows, whatever else is shown."""
+    return _score(gold, prediction, holds_gold)
+
+
+def _score(gold: dspy.Example, prediction: Any, agree: Callable[[Rows, Rows], bool]) -> float:
+    """An unsure answer is scored by its best guess."""
+    found = predicted_rows(gold, prediction)
+    if gold.query is None:
+        # A peer has no status, so for it to give no query that runs is to decline.
+        return float(getattr(prediction, "status", "" if found else "declined") == "declined")
+    if found is None:
         return 0.0
-    return float(same_set(run_whole(gold.database, gold.query).records, found.records))
+    return float(agree(run_whole(gold.database, gold.query).records, found.records))
 
 
 def table_precision(gold: dspy.Example, prediction: Any, trace: Any = None) -> float:
@@ -79,7 +90,7 @@ def values_found(gold: dspy.Example, found: Found) -> list[bool]:
 
 def sql_similarity(gold: dspy.Example, prediction: Any, trace: Any = None) -> float:
     """The cosine of the two queries, always under the default embedder so that runs compare."""
-    return _cosine(gold.query, prediction.sql or "")
+    return _cosine(gold.query or "", prediction.sql or "")
 
 
 def table_similarity(gold: dspy.Example, prediction: Any, trace: Any = None) -> float:
@@ -91,7 +102,7 @@ def table_similarity(gold: dspy.Example, prediction: Any, trace: Any = None) -> 
     return _cosine(*(", ".join(sorted({*map(fold, names)})) for names in (gold.tables, used)))
 
 
-RULES = {"spider": execution_accuracy, "bird": bird_accuracy}
+RULES = {"spider": execution_accuracy, "bird": bird_accuracy, "workplace": workplace_accuracy}
 RETRIEVAL = {
     "precision": table_precision,
     "recall": table_recall,

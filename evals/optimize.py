@@ -13,12 +13,13 @@ import pandas as pd
 
 from sorgu.errors import InputError, MissingExtraError
 from sorgu.evals.datasets import run_whole
+from sorgu.evals.experiment import threads_for
 from sorgu.evals.labelled import compile_labelled
 from sorgu.evals.measures import measure_answer
 from sorgu.evals.metrics import execution_accuracy, is_sorted, predicted_rows
 from sorgu.evals.runs import progress
 from sorgu.evals.stats import compare
-from sorgu.models.choose import ModelChoice, is_local, model_errors
+from sorgu.models.failures import model_errors
 from sorgu.pipeline import TextToSQL
 from sorgu.sql.compare import same_rows
 
@@ -32,7 +33,9 @@ def split(examples: Examples, share: float, seed: int = 0) -> tuple[Examples, Ex
     Two wordings of one query on both sides would show a gain that is only recall.
     """
     several = len({example.db_id for example in examples}) > 1
-    keys = [e.db_id if several else " ".join(e.query.lower().split()) for e in examples]
+    keys = [
+        e.db_id if several else " ".join((e.query or e.question).lower().split()) for e in examples
+    ]
     sizes = Counter(keys)
     if len(sizes) < 2:
         raise InputError("Optimising needs more questions with different gold queries.")
@@ -111,9 +114,8 @@ def compile_program(
     if optimizer == "mipro" and not find_spec("optuna"):  # DSPy finds out only much later
         raise MissingExtraError("optimize", "MIPROv2")
     lm, student = program.model.lm(), program.deepcopy()
-    student.model = ModelChoice(None, None)  # so that an optimiser can put the teacher in
     teacher = teacher or lm
-    threads = 1 if is_local(lm) else 8
+    threads = threads_for(lm)
     shared = {
         "metric": demo_metric,
         "metric_threshold": 1.0,
@@ -147,7 +149,6 @@ def compile_program(
             ).compile(student, trainset=train, valset=checks)
     for new, old in zip(compiled.predictors(), program.predictors(), strict=True):
         new.demos = new.demos or old.demos  # a stage that never ran keeps what it had
-    compiled.model = program.model
     return compiled
 
 

@@ -20,7 +20,7 @@ Databases = Annotated[str, typer.Option(help="A database, a folder, or a URL wit
 Field = Annotated[str | None, typer.Option(help="The column that holds the question.")]
 Rows = Annotated[str, typer.Option(help="A Python slice of the rows, such as 3::8.")]
 Out = Annotated[Path | None, typer.Option(help="The run's folder. Give it again to resume.")]
-Rule = Annotated[str, typer.Option(help="How results are compared: spider or bird.")]
+Rule = Annotated[str, typer.Option(help="How results are compared: spider, bird or workplace.")]
 Threads = Annotated[int | None, typer.Option(min=1, help="By default 8, or 1 if embedded.")]
 
 
@@ -48,6 +48,8 @@ class Questions:
 class Model:
     model: options.Model = None
     api_base: options.ApiBase = None
+    method: options.Method = None
+    window: options.Window = None
 
     def experiment(self, **more: Any) -> "Experiment":
         from sorgu.evals.experiment import Experiment

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,6 +15,7 @@ from rich.console import Console
 from rich.progress import track
 
 from sorgu.errors import InputError
+from sorgu.models.batch import PendingError
 from sorgu.retrievers.files import write_atomically
 
 Item = TypeVar("Item")
@@ -28,8 +30,13 @@ def run(
     *,
     threads: int = 1,
 ) -> pd.DataFrame:
-    """Answer the examples that `folder` has no record of, and return all the records."""
-    questions = [[e.row, e.db_id, e.question, e.hint, e.query] for e in examples]
+    """Answer the examples that `folder` has no record of, and return all the records.
+
+    A question that waits for a batch's reply gets no record, so the next run takes it up again.
+    """
+    questions = [
+        [e.row, e.db_id, e.question, e.hint, e.query, e.today, e.history] for e in examples
+    ]
     digest = hashlib.sha256(json.dumps(questions).encode()).hexdigest()[:16]
     folder.mkdir(parents=True, exist_ok=True)
     try:
@@ -38,7 +45,7 @@ def run(
             _answer(measure, examples, folder / "records.jsonl", threads)
     except Timeout:
         raise InputError(f"Another process is writing the run in {folder}.") from None
-    return read_run(folder)[1]
+    return read_run(folder)[1] if _records(folder / "records.jsonl") else pd.DataFrame()
 
 
 def read_run(folder: Path) -> tuple[dict[str, Any], pd.DataFrame]:
@@ -85,8 +92,9 @@ def _answer(measure: Measure, examples: Sequence[dspy.Example], path: Path, thre
             file.truncate(len(_whole_lines(path)))
             jobs = [pool.submit(measure, example) for example in waiting]
             for job in progress(as_completed(jobs), len(jobs)):
-                file.write(json.dumps(job.result(), ensure_ascii=False).encode() + b"\n")
-                file.flush()
+                with suppress(PendingError):
+                    file.write(json.dumps(job.result(), ensure_ascii=False).encode() + b"\n")
+                    file.flush()
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -10,6 +10,11 @@ from sorgu.errors import InputError
 RESAMPLES = 2000
 MEASURES = (
     "ex",
+    "ex_with_choices",
+    "answered",
+    "right_if_answered",
+    "unsure",
+    "wrongly_declined",
     "runs",
     "precision",
     "recall",
@@ -19,6 +24,7 @@ MEASURES = (
     "table_similarity",
     "sql_similarity",
     "calls",
+    "prompt_characters",
     "prompt_tokens",
     "cached_tokens",
     "output_tokens",

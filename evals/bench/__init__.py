@@ -16,7 +16,7 @@ from sorgu.evals.bench.scale import indexing, retrieval
 from sorgu.evals.bench.setup import Figure, Setup
 from sorgu.evals.bench.startup import startup
 from sorgu.evals.experiment import Experiment
-from sorgu.models.choose import is_local
+from sorgu.models.profile import model_profile
 from sorgu.models.weights import locate
 
 PARTS = {
@@ -40,8 +40,8 @@ def bench(
     if "answers" in parts and not examples:
         raise InputError("The part 'answers' needs a file of questions, and --databases.")
     parts = parts or [part for part in PARTS if examples or part != "answers"]
-    if _WITH_MODEL.intersection(parts) and is_local(lm := experiment.lm()):
-        experiment = replace(experiment, model=f"local/{locate(lm.engine.name)}")
+    if _WITH_MODEL.intersection(parts) and model_profile(experiment.lm()).embedded:
+        experiment = replace(experiment, model=f"local/{locate(experiment.lm().engine.name)}")
     with tempfile.TemporaryDirectory() as scratch:
         setup = Setup(experiment, examples, count, tables, Path(scratch), out)
         with mock.patch.dict(os.environ, SORGU_CACHE=scratch, SORGU_DATA=scratch):

@@ -11,7 +11,7 @@ import dspy
 from sorgu.errors import ModelError
 from sorgu.evals.bench.generated import questions
 from sorgu.evals.bench.setup import Figure, Setup
-from sorgu.models.choose import is_local
+from sorgu.models.profile import model_profile
 from sorgu.pipeline import TextToSQL
 from sorgu.retrievers.vectors.embedders import DEFAULT_EMBEDDER
 
@@ -56,7 +56,7 @@ def startup(setup: Setup) -> Iterator[Figure]:
         with dspy.track_usage() as usage:
             program(question)  # which also leaves the index cached
         cold.append(_run(setup.command("ask", database, question), setup))
-        if is_local(lm):
+        if model_profile(lm).embedded:
             tokens = str(usage.get_total_tokens()[lm.model]["completion_tokens"])
             script = [sys.executable, "-c", _BARE, DEFAULT_EMBEDDER, lm.engine.name]
             bare.append(_run([*script, question, tokens], setup))

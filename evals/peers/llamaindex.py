@@ -11,11 +11,12 @@ from llama_index.core import MockEmbedding, SQLDatabase
 from llama_index.core.llms import CompletionResponse, CompletionResponseGen, CustomLLM, LLMMetadata
 from llama_index.core.query_engine import NLSQLTableQueryEngine
 
-from sorgu.evals.peers.base import Peer
+from sorgu.evals.peers.base import Peer, check_sqlite_file
 
 
 class LlamaIndex(Peer):
     def set_up(self, database: str) -> Callable[[str], str]:
+        check_sqlite_file(database)
         peer = self
 
         class Model(CustomLLM):

@@ -9,7 +9,7 @@ from dspy.lm15 import Message
 from vanna.legacy.chromadb import ChromaDB_VectorStore
 
 from sorgu.evals.datasets import run_whole
-from sorgu.evals.peers.base import Peer
+from sorgu.evals.peers.base import Peer, check_sqlite_file
 from sorgu.retrievers.vectors.embedders import SentenceEmbedder
 
 
@@ -49,6 +49,7 @@ class _Client(ChromaDB_VectorStore):
 
 class Vanna(Peer):
     def set_up(self, database: str) -> Callable[[str], str]:
+        check_sqlite_file(database)
         client = _Client(self)
         definitions = "SELECT sql FROM sqlite_master WHERE sql IS NOT NULL"
         for (definition,) in run_whole(database, definitions).records:

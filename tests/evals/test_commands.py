@@ -7,6 +7,7 @@ import pytest
 
 from sorgu import TextToSQL
 from sorgu.bank import BANK
+from tests.chat_server import completion
 
 
 @pytest.fixture
@@ -89,10 +90,11 @@ def test_ablate_compare_and_report(evaluate, command, tmp_path):
 def test_peers_use_their_own_prompts(evaluate, server):
     results = [json.loads(line) for line in evaluate("peers", "--json").out.splitlines()]
     assert [(r["peer"], r["ex"], r["calls"]) for r in results] == [
+        ("plain", 0.75, 1),
         ("llamaindex", 0.75, 1),
         ("vanna", 0.75, 1),
     ]
-    first, last = server.seen[0][2], server.seen[-1][2]
+    first, last = server.seen[4][2], server.seen[-1][2]
     assert "SQLResult" in str(first)
     assert "Response Guidelines" in str(last)
     assert not any("stop" in body for *_, body in server.seen)
@@ -119,3 +121,38 @@ def test_refitted_weights_are_used(command, databases, tmp_path):
 def test_a_bad_option_is_named(evaluate, more, cause):
     result = evaluate("run", *more)
     assert (result.code, cause in result.err) == (2, True)
+
+
+def test_a_batch_run_says_what_is_pending_and_resumes(command, shop, tmp_path):
+    history = [{"question": "Ankara'dakiler?", "sql": "SELECT 5"}]
+    questions = [
+        {
+            "question": "Kaç müşteri?",
+            "query": "SELECT 3",
+            "today": "2026-03-11",
+            "history": history,
+        },
+        {"question": "Hava nasıl?", "query": None},
+    ]
+    (tmp_path / "q.jsonl").write_text("\n".join(map(json.dumps, questions)))
+    run = "run", "q.jsonl", "--databases", shop, "--model", "batch:work", "--rule", "workplace"
+    first = command("sorgu-eval", *run, "--json")
+    assert (json.loads(first.out)["pending"], "2 of 2" in first.err) == (2, True)
+
+    def answer(word, reply):
+        requests = map(json.loads, (tmp_path / "work/requests.jsonl").read_bytes().splitlines())
+        [request] = [r for r in requests if word in r["body"]["messages"][-1]["content"]]
+        response = {"status_code": 200, "body": completion("", reply)}
+        result = {"custom_id": request["custom_id"], "response": response}
+        (tmp_path / f"work/{word}.jsonl").write_text(json.dumps(result))
+        return request["body"]["messages"][-1]["content"]
+
+    prompt = answer("Kaç", "SELECT 'all', count(*) FROM customer")
+    assert "2026-03-11" in prompt
+    assert "SELECT 5" in prompt
+    second = json.loads(command("sorgu-eval", *run, "--json").out)
+    assert (second["questions"], second["pending"], second["ex"]) == (1, 1, 1)
+    answer("Hava", "NONE")
+    third = json.loads(command("sorgu-eval", *run, "--json").out)
+    assert (third["questions"], third["ex"], third["answered"]) == (2, 1, 0.5)
+    assert "pending" not in third

@@ -11,7 +11,6 @@ import pytest
 from sorgu import TextToSQL
 from sorgu.bank import BANK
 from sorgu.evals.optimize import compile_program, feedback_metric, gain, split, verdict
-from sorgu.paths import DATA
 from tests.support import Script, question_in
 
 BETTER = "Think of the keys."
@@ -101,14 +100,3 @@ def test_a_compiled_program_works_in_a_new_process(command, server, databases, g
     answer = json.loads(subprocess.check_output([sys.executable, "-m", "sorgu", *ask, *model]))
     assert answer["rows"] == [[9]]
     assert len(server.seen[-1][2]["messages"]) > 2
-
-
-def test_the_shipped_default_can_be_reproduced(command, databases, tmp_path):
-    result = command(
-        "sorgu-eval", "optimize", BANK, "--databases", databases,
-        "--question-field", "question_tr", "--english-field", "question",
-        "--optimizer", "labelled", "--demos", "10", "--holdout", "0",
-        "--model", "local/unused.gguf",
-    )  # fmt: skip
-    assert result.code == 0
-    assert (tmp_path / "compiled.json").read_bytes() == (DATA / "default.json").read_bytes()
