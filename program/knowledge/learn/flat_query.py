@@ -7,7 +7,14 @@ from sqlglot.optimizer.scope import Scope
 
 from sorgu.knowledge.fragments import column_node
 from sorgu.knowledge.learn.draft import Draft, Fields
-from sorgu.knowledge.learn.reports import Report, column_of, holds_codes, is_date, names_year
+from sorgu.knowledge.learn.reports import (
+    Report,
+    column_of,
+    holds_codes,
+    is_date,
+    lacks_argument,
+    names_year,
+)
 from sorgu.knowledge.rules import is_lookup
 from sorgu.knowledge.scopes import (
     Origin,
@@ -147,6 +154,8 @@ def _is_dimension(read: Read, draft: Draft, test: str) -> bool:
 
 def _is_parameter(condition: exp.Expr, found: list[Origin]) -> bool:
     """Whether a condition picks one run's period or record."""
+    if lacks_argument(condition) or (found and names_year(condition)):
+        return True
     if len(found) != 1:
         return False
     column = column_of(found[0])

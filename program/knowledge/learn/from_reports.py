@@ -29,7 +29,7 @@ def learn_words(reports: Sequence[Report], draft: Draft) -> None:
             _learn_comments(report, scope, draft)
             for (read, column), alias in _aliases(report, scope):
                 aliases[read.table.name, column].append((alias, report.source))
-        if report.is_shareable and len(report.sql) <= MAX_EXAMPLE:
+        if report.is_shareable and not report.has_parameters and len(report.sql) <= MAX_EXAMPLE:
             draft.add(("examples", report.sql), report.source, question=report.title)
     for (table, column), uses in aliases.items():
         names = _commonest([alias for alias, _ in uses if fold(alias) != fold(column)])

@@ -15,10 +15,11 @@ from sorgu.knowledge.learn.draft import Draft
 from sorgu.knowledge.learn.scripts import SavedQuery
 from sorgu.knowledge.learn.secrets import scrubbed
 from sorgu.knowledge.scopes import Origin, Read, conditions, origin, scopes, stored_columns
-from sorgu.retrievers.catalog import Catalog, Column, Kind
+from sorgu.retrievers.catalog import Catalog, Column
 from sorgu.retrievers.language.text import lower, name_words
 from sorgu.sql.names import identifier_node
 from sorgu.sql.parse import parse_query, write_query
+from sorgu.sql.stored_forms import DATE_KINDS
 
 MAX_CODES = 30  # a column with more values holds names or amounts, not codes
 MAX_TOPIC = 45
@@ -27,13 +28,6 @@ _PARAMETER = re.compile(
     r"""('[^']*'|--[^\n]*|/\*.*?\*/)|(?<![:\w])[:@$]\w+|\?|%\(\w+\)s|\{\{.*?}}"""
 )
 _YEAR = re.compile(r"(19|20)\d\d(?!\d)")
-_DATE_KINDS = {
-    Kind.DATE,
-    Kind.TIMESTAMP,
-    Kind.DATE_AS_TEXT,
-    Kind.EPOCH_SECONDS,
-    Kind.EPOCH_MILLISECONDS,
-}
 
 
 @dataclass(frozen=True)
@@ -55,6 +49,7 @@ class Report:
     catalog: Catalog
     dialect: str
     is_shareable: bool  # it may be shown to a model and copied into the glossary
+    has_parameters: bool
 
     @cached_property
     def scopes(self) -> list[Scope]:
@@ -82,7 +77,7 @@ class Report:
         is_null_test = bool(condition.find(exp.Is))
         if column.secret or not (is_null_test or holds_codes(column)):
             return None
-        if names_year(condition) or (condition.find(exp.Null) and not is_null_test):
+        if names_year(condition) or lacks_argument(condition):
             return None
         bare = exp.Column(this=identifier_node(name, self.dialect))
         tree = condition.transform(lambda node: bare if isinstance(node, exp.Column) else node)
@@ -106,7 +101,6 @@ def live_reports(
         except QueryError as error:
             draft.skip(f"{query.source} ({title})" if title else query.source, scrubbed(str(error)))
             continue
-        has_parameters = sql != query.sql.rstrip("; \n")
         reports.append(
             Report(
                 source=query.source,
@@ -115,7 +109,8 @@ def live_reports(
                 tree=tree,
                 catalog=catalog,
                 dialect=database.dialect,
-                is_shareable=not has_parameters and not _holds_secret(sql, tree, catalog),
+                is_shareable=not _holds_secret(sql, tree, catalog),
+                has_parameters=sql != query.sql.rstrip("; \n"),
             )
         )
     return reports
@@ -127,7 +122,7 @@ def column_of(found: Origin) -> Column:
 
 
 def is_date(column: Column) -> bool:
-    return column.profile.kind in _DATE_KINDS or bool(re.match("(?i)date|timestamp", column.type))
+    return column.profile.kind in DATE_KINDS or bool(re.match("(?i)date|timestamp", column.type))
 
 
 def holds_codes(column: Column) -> bool:
@@ -136,6 +131,11 @@ def holds_codes(column: Column) -> bool:
     distinct = set(map(str, cells))
     names_rows = column.primary or (len(cells) > 2 and len(distinct) == len(cells))
     return not (is_date(column) or column.secret or names_rows or len(distinct) > MAX_CODES)
+
+
+def lacks_argument(condition: exp.Expr) -> bool:
+    """Whether a NULL stands where the saved query had a parameter."""
+    return any(not isinstance(null.parent, exp.Is) for null in condition.find_all(exp.Null))
 
 
 def names_year(node: exp.Expr) -> bool:

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import tomlkit
-from tomlkit.items import AoT, Array, InlineTable, Item
+from tomlkit.items import AoT, Array, InlineTable, Item, String
 
 from sorgu.errors import InputError
 from sorgu.knowledge.entries import VERSION, read_entries
@@ -145,7 +145,7 @@ class GlossaryDocument:
             elif is_section and key in IDENTITY and not isinstance(node[key], list):
                 node[key] = _listed(node[key].unwrap())
             elif isinstance(node[key], str):
-                node[key] = {"description": str(node[key])}
+                node[key] = _spelt_out(node[key])
             node = node[key]
         return node
 
@@ -158,6 +158,13 @@ def _new_holder(section: str, parent: Any) -> Item:
     if isinstance(parent, InlineTable):
         return tomlkit.inline_table()
     return tomlkit.table(is_super_table=section in _SECTIONS)
+
+
+def _spelt_out(description: String) -> InlineTable:
+    """An entry that was a bare string, in a form that can take more."""
+    entry = tomlkit.inline_table()
+    entry["description"] = str(description)
+    return entry
 
 
 def _listed(entry: Any) -> Array:

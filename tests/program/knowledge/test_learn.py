@@ -1,0 +1,221 @@
+import json
+import tomllib
+
+import pytest
+
+from sorgu import Database, SorguError
+from sorgu.knowledge.glossary import load_glossary
+from sorgu.knowledge.learn import Teacher, learn
+from sorgu.knowledge.learn.scripts import split_script
+from sorgu.retrievers.profiles import profiled
+from tests.support import Script, execute
+
+REPORTS = """\
+-- The firm's saved reports
+
+-- R1 Aylık ciro
+SELECT substr(h.dt, 1, 7) AS ay, SUM(CASE WHEN typ = 8 THEN -net ELSE net END) AS Ciro
+FROM hdr h JOIN lin l ON l.href = h.ref
+WHERE cnc = 0 AND l.knd = 1 AND dt >= '2026-01-01' GROUP BY 1;
+
+-- Fatura listesi
+SELECT c.ttl AS "Müşteri", CASE typ WHEN 7 THEN 'Satış' WHEN 8 THEN 'İade' END AS tür,
+       c.cty -- şehir
+FROM hdr h, crd c WHERE c.ref = h.cref AND h.cnc = 0 AND h.dt > :start;
+
+-- İadeler
+SELECT dt FROM hdr WHERE cnc = 0 AND typ = 8;
+
+-- Eski prim raporu
+SELECT prim FROM rep;
+
+-- Giriş denemesi
+SELECT ttl FROM crd WHERE pwd = 'canary-1';
+"""
+OSSIE = """
+version: 0.2.0.dev0
+semantic_model:
+  - name: sales
+    ai_context: {instructions: Amounts are in lira.}
+    datasets:
+      - name: invoices
+        source: warehouse.main.HDR
+        ai_context: {synonyms: [fatura]}
+        fields:
+          - name: issued
+            expression: {dialects: [{dialect: ANSI_SQL, expression: dt}]}
+            dimension: {is_time: true}
+          - {name: id, expression: {dialects: [{dialect: ANSI_SQL, expression: ref}]}}
+      - name: lines
+        source: lin
+        fields:
+          - name: gross
+            expression: {dialects: [{dialect: SNOWFLAKE, expression: "NVL(net, 0) + 1"}]}
+      - {name: gone, source: SELECT * FROM main.hdr}
+    relationships:
+      - {name: r, from: lines, to: invoices, from_columns: [href], to_columns: [id]}
+    metrics:
+      - name: gross_total
+        expression: {dialects: [{dialect: ANSI_SQL, expression: SUM(lines.gross * 2)}]}
+      - {name: cube, expression: {dialects: [{dialect: MDX, expression: "[Measures].[X]"}]}}
+"""
+
+
+@pytest.fixture
+def run(firm_path, tmp_path):
+    """Learn from files given by name and text. Returns the report and the glossary's content."""
+
+    def run(files, script=None):
+        for name, text in files.items():
+            (tmp_path / name).write_text(text, "utf-8")
+        database, out = Database(firm_path), tmp_path / "glossary.toml"
+        teacher = script and Teacher(call=lambda ask: ask(script.lm), window=32_000)
+        catalog = profiled(database.catalog(4, values=True))
+        learnt = learn(database, catalog, [tmp_path / name for name in files], out, teacher)
+        if not learnt.faults:
+            load_glossary(out).check(database.schema, "sqlite", database.compile_error)
+        return learnt, tomllib.loads(out.read_text("utf-8"))
+
+    return run
+
+
+def test_saved_sql_teaches_joins_rules_labels_words_and_metrics(run):
+    learnt, glossary = run({"reports.sql": REPORTS})
+    assert learnt.skipped == ["reports.sql:17 (Eski prim raporu): no such table: rep."]
+    header = glossary["tables"]["hdr"]
+    assert header["joins"] == [{"on": "cref = crd.ref", "source": "reports.sql:9"}]
+    assert ([rule["keep"] for rule in header["rules"]], header["main_date"]) == (["cnc = 0"], "dt")
+    assert header["columns"]["typ"]["labels"] == {"7": "Satış", "8": "İade"}
+    assert glossary["tables"]["crd"]["synonyms"] == ["müşteri"]
+    assert glossary["tables"]["crd"]["columns"]["cty"]["synonyms"] == ["şehir"]
+    assert glossary["metrics"]["ciro"] == {
+        "description": "As in “Aylık ciro”",
+        "tables": ["lin", "hdr"],
+        "sql": "SUM(CASE WHEN typ = 8 THEN -net ELSE net END)",
+        "where": "knd = 1",
+        "source": "reports.sql:4",
+    }
+    assert glossary["filters"]["iadeler"]["sql"] == "typ = 8"
+    assert [example["question"] for example in glossary["examples"]] == ["Aylık ciro", "İadeler"]
+    assert "canary" not in str(glossary)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("pairs.jsonl", '{"question": "Kaç fatura?", "query": "SELECT count(*) FROM hdr"}\n'),
+        ("pairs.csv", "\ufeffSoru;SQL\r\nKaç fatura?;SELECT count(*) FROM hdr\r\n"),
+        ("pairs.yaml", "- {question: 'Kaç fatura?', sql: SELECT count(*) FROM hdr}"),
+    ],
+)
+def test_pairs_become_examples(run, name, text):
+    example = {"question": "Kaç fatura?", "sql": "SELECT count(*) FROM hdr", "source": f"{name}:1"}
+    assert run({name: text})[1]["examples"] == [example]
+
+
+def test_an_ossie_model(run):
+    learnt, glossary = run({"model.yaml": OSSIE})
+    assert [line.partition(":")[0] for line in learnt.skipped] == [
+        "model.yaml, dataset gone",
+        "model.yaml, metric cube",
+    ]
+    assert glossary["instructions"][0]["text"] == "Amounts are in lira."
+    assert glossary["metrics"]["gross total"]["sql"] == "SUM((COALESCE(lin.net, 0) + 1) * 2)"
+    assert glossary["tables"]["lin"]["joins"][0]["on"] == "href = hdr.ref"
+    assert glossary["tables"]["hdr"]["synonyms"] == ["invoices", "fatura"]
+
+
+def test_the_data_alone_shows_deleted_rows_and_units(run, firm_path):
+    execute(firm_path, "CREATE TABLE fee (fee_cents, deleted_at); INSERT INTO fee VALUES (5, NULL)")
+    fee = run({})[1]["tables"]["fee"]
+    assert (fee["rules"][0]["keep"], fee["columns"]["fee_cents"]["unit"]) == (
+        "deleted_at IS NULL",
+        "cents",
+    )
+
+
+def test_a_models_proposals_are_run_before_they_are_kept(run):
+    reply = {
+        "tables": {
+            "HDR": {
+                "synonyms": "fatura",
+                "joins": ["cref = crd.ref", "typ = crd.ref", "ref = lin.href"],
+                "rules": ["cnc = 0", "cnc = 5"],
+                "columns": {"nope": "x", "typ": {"labels": {"7": "Satış"}}},
+            },
+            "crd": {"columns": {"pwd": {"labels": {"canary-9": "x"}}}},
+        },
+        "metrics": {"adet": "COUNT(hdr.ref)", "bozuk": "SUM(hdr.tutar)", "biçimsiz": [1]},
+        "filters": {"yazar": "1; DELETE FROM hdr", "taşar": "abs(-9223372036854775808) = hdr.typ"},
+        "ignore": ["*_bak", "h*"],
+    }
+    script = Script(f"<glossary>\n```json\n{json.dumps(reply)}\n```\n</glossary>")
+    notes = "Fatura hdr'dedir.\nŞifre: canary-7\npostgresql://rapor:canary-8@db/firma"
+    learnt, glossary = run({"notes.md": notes, "reports.sql": REPORTS}, script)
+    header = glossary["tables"]["hdr"]
+    assert [join["on"] for join in header["joins"]] == ["cref = crd.ref"]
+    assert [rule["keep"] for rule in header["rules"]] == ["cnc = 0"]
+    assert (header["synonyms"], list(glossary["metrics"])) == (["fatura"], ["adet"])
+    assert glossary["tables"]["*_bak"] == {"ignore": True, "source": "notes.md (model)"}
+    assert "h*" not in glossary["tables"] and "filters" not in glossary
+    assert any("metrics.bozuk: hdr.tutar is no column" in line for line in learnt.skipped)
+    assert "Fatura hdr'dedir" in script.everything
+    assert "canary" not in script.everything + str(glossary)
+
+
+def test_learning_again_keeps_edits_deletions_and_comments(run, tmp_path, firm_path):
+    path = tmp_path / "glossary.toml"
+    path.write_text('version = 1\n[tables]\nlin = "Satırlar"  # mine\n[terms]\na = "b"\n', "utf-8")
+    assert run({"reports.sql": REPORTS})[1]["tables"]["lin"]["description"] == "Satırlar"
+    first = path.read_text("utf-8")
+    run({"reports.sql": REPORTS})
+    assert path.read_text("utf-8") == first
+
+    lines = [line for line in first.splitlines() if 'cnc = 0"' not in line or "keep" not in line]
+    text = "\n".join(lines).replace('where = "knd = 1"', '# Finance agreed.\nwhere = "knd < 3"')
+    path.write_text(text, "utf-8")
+    more = (
+        REPORTS.replace("'İade'", "'Geri'")
+        + "SELECT count(*) AS kart_sayısı FROM crd WHERE knd = 1;"
+    )
+    _, glossary = run({"reports.sql": more})
+    assert glossary["metrics"]["ciro"]["where"] == "knd < 3"
+    assert not glossary["tables"]["hdr"]["rules"]
+    assert glossary["tables"]["hdr"]["columns"]["typ"]["labels"]["8"] == "Geri"
+    assert "kart sayısı" in glossary["metrics"]
+    assert all(comment in path.read_text("utf-8") for comment in ("# mine", "# Finance agreed."))
+
+    execute(firm_path, "ALTER TABLE lin DROP net; ALTER TABLE crd DROP cty")
+    learnt, glossary = run({})
+    assert learnt.faults == ["metrics.ciro: lin.net is no column."]
+    assert "cty" not in glossary["tables"]["crd"]["columns"]
+    assert "iadeler" in glossary["filters"]
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("SELECT ';'; -- one\n/* R2 Two */ SELECT 2", [("", "SELECT ';'"), ("Two", "SELECT 2")]),
+        ("SELECT 1\nGO\n-- it's two\nSELECT 2\ngo", [("", "SELECT 1"), ("it's two", "SELECT 2")]),
+        ("SELECT 1\n\n-- Two\nSELECT 2", [("", "SELECT 1"), ("Two", "SELECT 2")]),
+        ("SELECT 1 UNION\n\nSELECT 2", [("all sales", "SELECT 1 UNION\n\nSELECT 2")]),
+        ("WITH a AS (SELECT 1)\n\nSELECT 2", [("all sales", "WITH a AS (SELECT 1)\n\nSELECT 2")]),
+        ("CREATE OR REPLACE VIEW open_orders AS SELECT 1;", [("open orders", "SELECT 1")]),
+    ],
+)
+def test_a_script_is_cut_into_titled_queries(script, expected):
+    assert [(query.title, query.sql) for query in split_script(script, "all_sales.sql")] == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.docx", "x", "save it as one of"),
+        ("a.json", "{", "not valid JSON"),
+        ("a.csv", "x,y\n1,2", "`question` and `sql`"),
+        ("a.yaml", "semantic_model: [{name: a}]", "a.yaml is wrong at datasets"),
+    ],
+)
+def test_a_source_that_cannot_be_read_is_named(run, name, text, cause):
+    with pytest.raises(SorguError, match=cause):
+        run({name: text})
