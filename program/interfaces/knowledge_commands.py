@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,15 +14,17 @@ from sorgu.interfaces import options
 
 if TYPE_CHECKING:
     from sorgu.knowledge.learn import Learnt, Teacher
+    from sorgu.knowledge.remembered.store import Entry, State
 
 LONGEST_WAIT = 900  # seconds; a glossary is a far longer reply than a query
 
 Source = Annotated[str, typer.Argument(metavar="DB", help="A database file or URL.")]
+Author = Annotated[str | None, typer.Option(help="By default, your user name.")]
 Names = Annotated[list[str] | None, typer.Option(help="A table or table.column; * is any text.")]
 
 
 def register(app: typer.Typer) -> None:
-    for command in (learn,):
+    for command in (learn, remember, remembered, forget, export_remembered, import_remembered):
         app.command()(command)
 
 
@@ -50,10 +53,100 @@ def learn(
 
     if no_model and model:
         raise InputError("Give either --model or --no-model.")
-    program = TextToSQL(database, exclude=exclude, sample_rows=sample_rows)
+    program = TextToSQL(database, include=include, exclude=exclude, sample_rows=sample_rows)
     index = program.indexes.open(None, program.settings)
     teacher = None if no_model else _teacher(model, api_base, window, language)
     _report(learn_glossary(index.database, index.catalog, sources or [], out, teacher), out)
+
+
+def remember(
+    database: Source,
+    question: str,
+    sql: str,
+    today: Annotated[
+        datetime | None, typer.Option(formats=["%Y-%m-%d"], help="The day on which SQL is right.")
+    ] = None,
+    author: Author = None,
+) -> None:
+    """Keep SQL as the right answer to QUESTION, and to it with other values or periods."""
+    from sorgu.pipeline import TextToSQL
+
+    day = today.date() if today else None
+    TextToSQL(database).remember(question, sql, today=day, author=author)
+
+
+def remembered(
+    database: Annotated[
+        str | None, typer.Argument(metavar="[DB]", help="Without it, list the databases.")
+    ] = None,
+) -> None:
+    """List the remembered questions."""
+    from sorgu.interfaces import display
+    from sorgu.knowledge.remembered import databases
+
+    if database is None:
+        display.print_table(["database", "queries"], databases().items())
+        return
+    entries = _entries(database)
+    rows = [(entry.question, entry.sql, entry.author, entry.time[:10]) for entry in entries]
+    display.print_table(["question", "sql", "author", "date"], rows)
+    if not entries and databases():
+        print(
+            "Queries are remembered for other databases, which `sorgu remembered` lists. If this "
+            "one has moved, run `sorgu import-remembered DB OLD_NAME`.",
+            file=sys.stderr,
+        )
+
+
+def forget(database: Source, question: str, author: Author = None) -> None:
+    """Remove a remembered question."""
+    from sorgu.database import Database
+    from sorgu.knowledge.remembered import RememberedQueries
+
+    if not RememberedQueries(Database(database)).forget(question, author):
+        raise InputError(
+            "That question is not remembered: `sorgu remembered` lists those that are."
+        )
+
+
+def export_remembered(
+    database: Source,
+    out: Annotated[Path | None, typer.Option(help="By default, standard output.")] = None,
+) -> None:
+    """Write the remembered queries as JSON lines. DB may have moved away since."""
+    from sorgu.knowledge.remembered.exchange import as_lines
+
+    text = as_lines(_entries(database, state=None))
+    if out:
+        out.write_text(text, "utf-8")
+    else:
+        print(text, end="")
+
+
+def import_remembered(
+    database: Source,
+    source: Annotated[str, typer.Argument(help="An exported file, or DB's former path or URL.")],
+) -> None:
+    """Take in remembered queries from a file, or from where the database used to be."""
+    from sorgu.database import Database
+    from sorgu.knowledge.remembered import RememberedQueries, entries_of, stored_name
+    from sorgu.knowledge.remembered.exchange import read_lines
+
+    former = stored_name(source)
+    if not former and not Path(source).is_file():
+        raise InputError("That is neither a file nor a database that `sorgu remembered` lists.")
+    entries = entries_of(former, None) if former else read_lines(Path(source))
+    count, skipped = RememberedQueries(Database(database)).adopt(entries)
+    for line in skipped:
+        print(f"Skipped {line}", file=sys.stderr)
+    print(f"Imported {count} of {len(entries)}.")
+
+
+def _entries(database: str, state: "State | None" = "approved") -> list["Entry"]:
+    from sorgu.database import Database
+    from sorgu.knowledge.remembered import entries_of, stored_name
+
+    return entries_of(stored_name(database) or Database(database).name, state)
 
 
 def _teacher(

@@ -1,0 +1,228 @@
+"""Move a query's dates to another period or another day, or refuse to."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from dateutil.relativedelta import relativedelta
+from sqlglot import exp
+
+from sorgu.knowledge.remembered.literals import Constant, Edit
+from sorgu.retrievers.catalog import Kind
+from sorgu.retrievers.language.periods import Period
+from sorgu.retrievers.language.text import fold
+from sorgu.sql.parse import write_query
+
+ONE_DAY = timedelta(days=1)
+_DAY = re.compile(r"(\d{4})(-?)(\d\d)\2(\d\d)(?P<time>[ T](?:00:00(?::00)?|23:59:59)[.\d]*)?")
+_MONTH_OR_YEAR = re.compile(r"(\d{4})(?:(-?)(\d\d))?(?P<rest>-?%)?")
+_YEAR = re.compile(r"(?<!\d)(19[5-9]\d|20\d\d)(?:\d\d){0,2}(?!\d)")
+_EPOCH = re.compile(r"[12]\d{9}(\d{3})?")
+_LOWER, _UPPER = (">=", ">"), ("<", "<=")
+
+
+class DoubtError(Exception):
+    """The query may not be right for the new question, so it can only serve as an example."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Move:
+    old: Period
+    new: Period
+    was_to_date: bool  # it ran up to the day on which it was asked
+    is_to_date: bool
+
+    @property
+    def changes(self) -> bool:
+        return (self.old.start, self.old.end) != (self.new.start, self.new.end)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filter:
+    """A test of one date against a range, written with one constant or with two."""
+
+    start: date | None
+    end: date | None
+    bounds: tuple[Constant, ...]
+
+
+def date_edits(
+    constants: Sequence[Constant], moves: Sequence[Move], then: date, today: date, dialect: str
+) -> list[Edit]:
+    """The edits that make a query of the day `then` right `today`, for the periods in `moves`."""
+    edits: list[Edit] = []
+    placed: set[int] = set()
+    is_moving = any(move.changes for move in moves)
+    filters = list(_filters(constants))
+    for move in moves:
+        matched = [test for test in filters if _tests_for(test, move)]
+        if move.changes:
+            _check_movable(move, matched, constants)
+            edits += [edit for test in matched for edit in _moved(test, move, dialect)]
+        placed |= {id(bound) for test in matched for bound in test.bounds}
+    if len(dict(edits)) < len(edits):  # two periods were the same, and now are not
+        raise DoubtError
+    for constant in constants:
+        if id(constant) in placed or not _may_be_a_date(constant):
+            continue
+        if _day(constant) == then and not moves:
+            edits.append(_with_day(constant, today))
+        elif is_moving or not _holds(constant, moves, then, today):
+            raise DoubtError
+    return edits
+
+
+def _holds(constant: Constant, moves: Sequence[Move], then: date, today: date) -> bool:
+    """Whether a date that no period accounts for is still right. It may have counted from then."""
+    year, day = _YEAR.search(constant.text), _day(constant)
+    if then == today or day == then:
+        return then == today
+    if year and any(year[1] in move.old.words for move in moves):
+        return True
+    is_lone_year = year is not None and constant.text == year[1]
+    return is_lone_year and then.year == today.year
+
+
+def _check_movable(move: Move, matched: Sequence[Filter], constants: Sequence[Constant]) -> None:
+    old, new = move.old, move.new
+    same_ends = (old.start is None, old.end is None) == (new.start is None, new.end is None)
+    if not (matched and same_ends and (new.sure or fold(new.words) == fold(old.words))):
+        raise DoubtError
+    # A daily or monthly average divides by the period's length.
+    outdated = _lengths(old) - _lengths(new)
+    for constant in constants:
+        is_arithmetic = not constant.comparison and constant.node.find_ancestor(exp.Div, exp.Mul)
+        if is_arithmetic and constant.node.is_number and float(constant.text) in outdated:
+            raise DoubtError
+
+
+def _lengths(period: Period) -> set[int]:
+    if not (period.start and period.end):
+        return set()
+    days = (period.end - period.start).days
+    return {days, days - 1, round(days / 7), round(days / 30.4)} - {0, 1}
+
+
+def _tests_for(test: Filter, move: Move) -> bool:
+    start, end = move.old.start, move.old.end
+    if (test.start, test.end) == (start, end):
+        return True
+    # "Bu ay" runs to today, but its query may leave the end open or take the whole month.
+    if not (move.was_to_date and start and test.start == start):
+        return False
+    lengths = [relativedelta(weeks=1), *(relativedelta(months=n) for n in (1, 3, 12))]
+    return test.end is None or any(test.end == start + length for length in lengths)
+
+
+def _moved(test: Filter, move: Move, dialect: str) -> Iterator[Edit]:
+    start, end = move.new.start, move.new.end
+    is_same_phrase = move.is_to_date and fold(move.new.words) == fold(move.old.words)
+    if start and test.start and test.end and test.end != move.old.end and is_same_phrase:
+        end = start + relativedelta(test.end, test.start)
+    for bound in test.bounds:
+        if bound.comparison in _LOWER and start:
+            span, text = _with_day(bound, start if bound.comparison == ">=" else start - ONE_DAY)
+            if test.end is None and end and not move.is_to_date:
+                text += _upper_bound(bound, end, dialect)
+            yield span, text
+        elif bound.comparison in _UPPER and end:
+            yield _with_day(bound, end if bound.comparison == "<" else end - ONE_DAY)
+        elif start and end:
+            yield _with_whole_unit(bound, start, end, is_same_phrase=is_same_phrase)
+
+
+def _with_whole_unit(bound: Constant, start: date, end: date, *, is_same_phrase: bool) -> Edit:
+    """A test such as month = '2026-01' can name only another whole month."""
+    if _day(bound):
+        if end - start != ONE_DAY:
+            raise DoubtError
+        return _with_day(bound, start)
+    written = _MONTH_OR_YEAR.fullmatch(bound.text)
+    if not written:
+        raise DoubtError
+    first = start.replace(day=1) if written[3] else date(start.year, 1, 1)
+    last = first + relativedelta(months=1 if written[3] else 12)
+    if start != first or end > last or (end < last and not is_same_phrase):
+        raise DoubtError
+    month = f"{written[2]}{start:%m}" if written[3] else ""
+    return _edit(bound, f"{start:%Y}{month}{written['rest'] or ''}")
+
+
+def _upper_bound(lower: Constant, end: date, dialect: str) -> str:
+    """The test that closes an open range, to follow the constant that opens it."""
+    predicate = lower.predicate
+    is_last = predicate and predicate.args.get("expression") is lower.node
+    if not (predicate and is_last and lower.subject):
+        raise DoubtError
+    if not isinstance(predicate.parent, exp.And | exp.Where | exp.Join | exp.If | exp.Paren):
+        raise DoubtError
+    return f" AND {write_query(lower.subject, dialect)} < {_with_day(lower, end)[1]}"
+
+
+def _filters(constants: Sequence[Constant]) -> Iterator[Filter]:
+    """Bounds belong together if AND joins them and they test the same thing."""
+    groups: dict[tuple[int, exp.Expr | None], list[tuple[Constant, date]]] = defaultdict(list)
+    for constant in constants:
+        day, condition = _day(constant), constant.predicate
+        if not condition or isinstance(condition, exp.In):
+            continue
+        if day and constant.comparison in _LOWER + _UPPER and _is_exact(constant):
+            while isinstance(condition.parent, exp.And):
+                condition = condition.parent
+            edge = day + ONE_DAY if constant.comparison in (">", "<=") else day
+            groups[id(condition), constant.subject].append((constant, edge))
+        elif constant.comparison in ("=", "like") and (unit := _whole_unit(constant)):
+            yield Filter(start=unit[0], end=unit[1], bounds=(constant,))
+    for group in groups.values():
+        starts = [edge for bound, edge in group if bound.comparison in _LOWER]
+        ends = [edge for bound, edge in group if bound.comparison in _UPPER]
+        if len(starts) <= 1 and len(ends) <= 1:
+            bounds = tuple(constant for constant, _ in group)
+            yield Filter(
+                start=min(starts, default=None), end=min(ends, default=None), bounds=bounds
+            )
+
+
+def _is_exact(bound: Constant) -> bool:
+    """Whether a bound takes in whole days. `time <= '2026-01-31'` loses most of the last."""
+    if "23:59" in bound.text:
+        return bound.comparison in ("<=", ">")
+    column = bound.column[0].table.column(bound.column[1]) if bound.column else None
+    has_time = column is not None and column.profile.kind == Kind.TIMESTAMP
+    return not has_time or bound.comparison in (">=", "<")
+
+
+def _whole_unit(constant: Constant) -> tuple[date, date] | None:
+    if day := _day(constant):
+        return day, day + ONE_DAY
+    written = _MONTH_OR_YEAR.fullmatch(constant.text)
+    if not written or not _YEAR.match(constant.text) or not 1 <= int(written[3] or 1) <= 12:
+        return None
+    first = date(int(written[1]), int(written[3] or 1), 1)
+    return first, first + relativedelta(months=1 if written[3] else 12)
+
+
+def _day(constant: Constant) -> date | None:
+    written = _DAY.fullmatch(constant.text)
+    if not written or not _YEAR.match(constant.text):
+        return None
+    try:
+        return date(int(written[1]), int(written[3]), int(written[4]))
+    except ValueError:
+        return None
+
+
+def _with_day(constant: Constant, day: date) -> Edit:
+    written = day.isoformat() if "-" in constant.text else f"{day:%Y%m%d}"
+    return _edit(constant, written + constant.text[len(written) :])
+
+
+def _edit(constant: Constant, text: str) -> Edit:
+    return constant.span, f"'{text}'" if constant.is_string else text
+
+
+def _may_be_a_date(constant: Constant) -> bool:
+    has_letters = bool(re.search(r"[^\W\d_TZ]", constant.text))
+    return not has_letters and bool(_YEAR.search(constant.text) or _EPOCH.fullmatch(constant.text))

@@ -1,0 +1,179 @@
+"""A remembered query as a pattern, whose values, numbers and periods another question may fill.
+
+Every other word must be the same. Whatever is in doubt raises `DoubtError`, since an answer from a
+pattern is given as certain.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from sorgu.errors import QueryError
+from sorgu.knowledge.fragments import as_of
+from sorgu.knowledge.remembered.dates import ONE_DAY, DoubtError, Move, date_edits
+from sorgu.knowledge.remembered.literals import Constant, Edit, constants, edited
+from sorgu.knowledge.remembered.slots import (
+    MAX_VALUE_PARTS,
+    Spellings,
+    ValueSlot,
+    number_constant,
+    value_slots,
+)
+from sorgu.knowledge.remembered.store import Entry
+from sorgu.knowledge.remembered.wording import Part, case_of, may_follow_up, parts, same_sql
+from sorgu.retrievers.catalog import Catalog
+from sorgu.retrievers.language.text import fold
+from sorgu.sql.parse import parse_query
+
+# An entry of version 1 has no day. Read as of this one, only its absolute periods fit its SQL.
+UNKNOWN_DAY = date(1900, 6, 15)
+
+_CLOCK = re.compile(
+    r"'now'|\b(?:CURRENT_(?:DATE|TIMESTAMP)|LOCALTIMESTAMP|SYSDATE)\b"
+    r"|\b(?:NOW|TODAY|CURDATE|GETDATE|GETUTCDATE|SYSDATETIME|UNIXEPOCH|DATE)\(\s*\)",
+    re.IGNORECASE,
+)
+
+Pairing = list[tuple[Part | ValueSlot, Sequence[Part]]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Asked:
+    text: str
+    today: date
+    earlier_sql: str | None = None  # of the turn before; None at the start of a conversation
+
+
+class Pattern:
+    def __init__(self, entry: Entry, catalog: Catalog, dialect: str, spellings: Spellings) -> None:
+        self._entry, self._catalog = entry, catalog
+        self._dialect, self._spellings = dialect, spellings
+        self._then = entry.today or UNKNOWN_DAY
+        self._parts = parts(entry.question, self._then)
+        query = parse_query(entry.sql, dialect)
+        self._constants = constants(query, catalog)
+        self._slots = value_slots(entry.question, self._parts, query, self._constants, spellings)
+
+    def sql_for(self, asked: Asked) -> str | None:
+        """The query that answers `asked`; None if it is another question, or may be."""
+        if not self._fits_conversation(asked):
+            return None
+        queries = set()
+        for pairing in self._pairings(0, parts(asked.text, asked.today)):
+            try:
+                queries.add(self._filled(pairing, asked))
+            except DoubtError:
+                continue
+        return queries.pop() if len(queries) == 1 else None
+
+    def _fits_conversation(self, asked: Asked) -> bool:
+        if self._entry.history:
+            return same_sql(self._entry.history[-1][1], asked.earlier_sql or "")
+        if asked.earlier_sql is None:
+            return True
+        return not may_follow_up(asked.text) and not self._contradicts(asked.earlier_sql)
+
+    def _contradicts(self, earlier_sql: str) -> bool:
+        """Whether the query has a value that its question does not name, and the conversation has
+        another in that column. It was then remembered from a conversation, without its history."""
+        try:
+            earlier = constants(parse_query(earlier_sql, self._dialect), self._catalog)
+        except QueryError:
+            return False
+        named = {id(constant) for slot in self._slots for constant in slot.constants}
+        unnamed = _texts_by_column([c for c in self._constants if id(c) not in named])
+        return any(
+            place in unnamed and unnamed[place] != texts
+            for place, texts in _texts_by_column(earlier).items()
+        )
+
+    def _pairings(self, position: int, rest: Sequence[Part]) -> Iterator[Pairing]:
+        """Each way to pair the pattern's parts from `position` on with the question's `rest`."""
+        if position == len(self._parts) or not rest:
+            if position == len(self._parts) and not rest:
+                yield []
+            return
+        part = self._parts[position]
+        slot = next((slot for slot in self._slots if slot.first == position), None)
+        if slot:
+            for length in range(1, min(len(rest), MAX_VALUE_PARTS) + 1):
+                for later in self._pairings(slot.stop, rest[length:]):
+                    yield [(slot, rest[:length]), *later]
+        elif _are_alike(part, rest[0]):
+            for later in self._pairings(position + 1, rest[1:]):
+                yield [(part, rest[:1]), *later]
+
+    def _filled(self, pairing: Pairing, asked: Asked) -> str:
+        edits: list[Edit] = []
+        moves, said = [], set()
+        for old, run in pairing:
+            new = run[0]
+            if isinstance(old, ValueSlot):
+                text = asked.text[new.span[0] : run[-1].span[1]]
+                edits += old.edits(text, self._spellings, self._dialect)
+                said |= {id(constant) for constant in old.constants}
+            elif old.period and new.period:
+                move = Move(
+                    old=old.period,
+                    new=new.period,
+                    was_to_date=old.period.end == self._then + ONE_DAY,
+                    is_to_date=new.period.end == asked.today + ONE_DAY,
+                )
+                moves.append(move)
+            elif old.quantity:
+                edits += self._number_edits(old, new, asked.text)
+                said |= {id(c) for c in self._constants if c.text == old.quantity.standard}
+        if len(dict(edits)) < len(edits):  # two slots claim one constant
+            raise DoubtError
+        unsaid = [constant for constant in self._constants if id(constant) not in said]
+        return self._dated(edits, unsaid, moves, asked.today)
+
+    def _dated(
+        self, edits: list[Edit], unsaid: list[Constant], moves: list[Move], today: date
+    ) -> str:
+        reads_clock = bool(_CLOCK.search(self._entry.sql))
+        if reads_clock and all(fold(m.old.words) == fold(m.new.words) for m in moves):
+            # The query moves by itself, but any date written beside the clock would not.
+            moves = [move for move in moves if not move.changes]
+        elif reads_clock:
+            raise DoubtError
+        dates = date_edits(unsaid, moves, self._then, today, self._dialect)
+        sql = edited(self._entry.sql, edits + dates)
+        if reads_clock and today != date.today():
+            sql = as_of(sql, today, self._dialect)
+            if _CLOCK.search(sql):
+                raise DoubtError
+        return sql
+
+    def _number_edits(self, old: Part, new: Part, question: str) -> list[Edit]:
+        if not old.quantity or not new.quantity or old.quantity.value == new.quantity.value:
+            return []
+        constant = number_constant(old, self._parts, self._constants)
+        written = new.quantity.standard
+        # "3. sıradaki" is a place in a list, and not a count of rows.
+        is_ordinal = (
+            re.match(r"\.\s*\w", question[new.span[1] :]) or case_of(new.ending) == "ordinal"
+        )
+        is_count = written.isdecimal() and written != "0"
+        if is_ordinal or (constant.comparison == "limit" and not is_count):
+            raise DoubtError
+        return [(constant.span, written)]
+
+
+def _are_alike(old: Part, new: Part) -> bool:
+    if old.period or new.period:
+        return bool(old.period and new.period)
+    if old.quantity and new.quantity:
+        same_case = case_of(old.ending) == case_of(new.ending)
+        return same_case and old.quantity.percent == new.quantity.percent
+    return old.text == new.text
+
+
+def _texts_by_column(found: Sequence[Constant]) -> dict[tuple[str, str], set[str]]:
+    texts: dict[tuple[str, str], set[str]] = {}
+    for constant in found:
+        if constant.column and constant.is_string and constant.comparison == "=":
+            read, column = constant.column
+            texts.setdefault((read.table.name, column), set()).add(constant.text)
+    return texts
