@@ -2,7 +2,6 @@
 
 import sys
 from dataclasses import replace
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,6 +10,7 @@ import typer
 
 from sorgu.errors import InputError
 from sorgu.interfaces import options
+from sorgu.interfaces.building import Access
 
 if TYPE_CHECKING:
     from sorgu.knowledge.learn import Learnt, Teacher
@@ -20,15 +20,15 @@ LONGEST_WAIT = 900  # seconds; a glossary is a far longer reply than a query
 
 Source = Annotated[str, typer.Argument(metavar="DB", help="A database file or URL.")]
 Author = Annotated[str | None, typer.Option(help="By default, your user name.")]
-Names = Annotated[list[str] | None, typer.Option(help="A table or table.column; * is any text.")]
 
 
 def register(app: typer.Typer) -> None:
     for command in (learn, remember, remembered, forget, export_remembered, import_remembered):
-        app.command()(command)
+        app.command()(options.with_groups(command))
 
 
 def learn(
+    access: Access,
     database: Source,
     sources: Annotated[
         list[Path] | None,
@@ -41,11 +41,9 @@ def learn(
     no_model: Annotated[bool, typer.Option("--no-model", help="Call no model.")] = False,
     model: options.Model = None,
     api_base: options.ApiBase = None,
-    window: Annotated[int | None, typer.Option(help="The model's window, in tokens.")] = None,
+    window: options.Window = None,
     language: Annotated[str, typer.Option(help="In which staff ask.")] = "Turkish",
-    include: Names = None,
-    exclude: Names = None,
-    sample_rows: Annotated[int | None, typer.Option(help="0 shows the model no cell.")] = None,
+    sample_rows: options.SampleRows = None,
 ) -> None:
     """Write a glossary for you to review, from the data and from each SOURCE."""
     from sorgu.knowledge.learn import learn as learn_glossary
@@ -53,26 +51,26 @@ def learn(
 
     if no_model and model:
         raise InputError("Give either --model or --no-model.")
-    program = TextToSQL(database, include=include, exclude=exclude, sample_rows=sample_rows)
+    program = TextToSQL(access.open([database]), sample_rows=sample_rows)
     index = program.indexes.open(None, program.settings)
     teacher = None if no_model else _teacher(model, api_base, window, language)
     _report(learn_glossary(index.database, index.catalog, sources or [], out, teacher), out)
 
 
 def remember(
-    database: Source,
+    access: Access,
+    database: options.Sources,
     question: str,
     sql: str,
-    today: Annotated[
-        datetime | None, typer.Option(formats=["%Y-%m-%d"], help="The day on which SQL is right.")
-    ] = None,
+    today: options.Today = None,
     author: Author = None,
 ) -> None:
     """Keep SQL as the right answer to QUESTION, and to it with other values or periods."""
-    from sorgu.pipeline import TextToSQL
+    from sorgu.knowledge.remembered import RememberedQueries
+    from sorgu.question import checked_day, checked_text
 
-    day = today.date() if today else None
-    TextToSQL(database).remember(question, sql, today=day, author=author)
+    memory = RememberedQueries(access.open(database or []))
+    memory.add(checked_text(question), sql, today=checked_day(today), author=author)
 
 
 def remembered(
@@ -98,12 +96,11 @@ def remembered(
         )
 
 
-def forget(database: Source, question: str, author: Author = None) -> None:
+def forget(database: options.Sources, question: str, author: Author = None) -> None:
     """Remove a remembered question."""
-    from sorgu.database import Database
     from sorgu.knowledge.remembered import RememberedQueries
 
-    if not RememberedQueries(Database(database)).forget(question, author):
+    if not RememberedQueries(Access().open(database or [])).forget(question, author):
         raise InputError(
             "That question is not remembered: `sorgu remembered` lists those that are."
         )
@@ -124,11 +121,11 @@ def export_remembered(
 
 
 def import_remembered(
-    database: Source,
+    access: Access,
+    database: options.Sources,
     source: Annotated[str, typer.Argument(help="An exported file, or DB's former path or URL.")],
 ) -> None:
     """Take in remembered queries from a file, or from where the database used to be."""
-    from sorgu.database import Database
     from sorgu.knowledge.remembered import RememberedQueries, entries_of, stored_name
     from sorgu.knowledge.remembered.exchange import read_lines
 
@@ -136,7 +133,7 @@ def import_remembered(
     if not former and not Path(source).is_file():
         raise InputError("That is neither a file nor a database that `sorgu remembered` lists.")
     entries = entries_of(former, None) if former else read_lines(Path(source))
-    count, skipped = RememberedQueries(Database(database)).adopt(entries)
+    count, skipped = RememberedQueries(access.open(database or [])).adopt(entries)
     for line in skipped:
         print(f"Skipped {line}", file=sys.stderr)
     print(f"Imported {count} of {len(entries)}.")

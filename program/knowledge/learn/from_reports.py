@@ -69,8 +69,9 @@ def _learn_labels(report: Report, scope: Scope, draft: Draft) -> None:
             codes = report.code_test(test, scope)
             if label and codes and isinstance(test, exp.In | exp.Between) and readable(label):
                 tables = [codes.read.table.name]
-                path = "filters", readable(label)
-                draft.replace(path, report.source, tables=tables, sql=codes.sql)
+                draft.replace(
+                    ("filters", readable(label)), report.source, tables=tables, sql=codes.sql
+                )
             continue
         found = origin(subject, scope, report.catalog) if isinstance(subject, exp.Column) else None
         is_constant = isinstance(code, exp.Literal) or code.is_number

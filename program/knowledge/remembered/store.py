@@ -52,7 +52,7 @@ class Entry:
     def from_json(cls, record: dict[str, Any]) -> Self:
         today = date.fromisoformat(record["today"]) if record["today"] else None
         history = tuple((question, sql) for question, sql in record["history"])
-        return cls(**record | {"today": today, "history": history})
+        return cls(**{**record, "today": today, "history": history})
 
 
 @dataclass(frozen=True, kw_only=True)
