@@ -12,7 +12,7 @@ FOLLOW_UP = "-- follow-up"
 
 _SPELLINGS = 12  # of one phrase
 _PHRASES = 8
-_TERMS_SHARE = 0.3  # of the budget
+_TERMS_SHARE = 0.35  # of the budget
 _USED_TERMS = 12
 
 
@@ -28,10 +28,18 @@ def business_rules(question: Question, shown: Collection[str], budget: int) -> l
         for join in glossary.joins
         if join.condition and join.key.table in shown and join.key.target in shown
     ]
-    terms = [term.line for term in glossary.terms(question.today)]
-    if estimate_tokens("\n".join(terms)) > budget * _TERMS_SHARE:
-        terms = [term.line for term in question.terms[:_USED_TERMS]]
+    terms = _all_terms(question, budget) or [term.line for term in question.terms[:_USED_TERMS]]
     return list(dict.fromkeys(lines + terms))
+
+
+def budget_for_tables(question: Question, budget: int) -> int:
+    """What the glossary's terms leave of `budget`. It is the same for every question."""
+    return budget - estimate_tokens("\n".join(_all_terms(question, budget)))
+
+
+def _all_terms(question: Question, budget: int) -> list[str]:
+    lines = [term.line for term in question.glossary.terms(question.today)]
+    return lines if estimate_tokens("\n".join(lines)) <= budget * _TERMS_SHARE else []
 
 
 def facts(question: Question) -> list[str]:

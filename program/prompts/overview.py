@@ -12,6 +12,8 @@ from sorgu.sql.names import table_identifier
 
 _NAMES_SHARE = 0.25  # of the budget, for the names of the tables that are not shown
 _LISTED_MEMBERS = 40  # of a family of tables
+_IDLE_TOKENS = 150  # for the names of empty tables, and again for those of copies
+_HEADING_TOKENS = 40
 _ASK_FOR_MORE = 'To see other tables or columns before you answer, reply "NEED: " and the tables.'
 
 
@@ -38,7 +40,7 @@ class Overview:
     def _whole(self, budget: int) -> Shown | None:
         """The same for every question, so that a provider or llama.cpp can cache it."""
         tables = self._one_of_each_family(self._catalog.tables)
-        live = [table for table in tables if table.row_count != 0 and not table.copy_of]
+        live = [table for table in tables if is_live(table)]
         for shown, detail in (tables, Detail.FULL), (tables, Detail.BRIEF), (live, Detail.BRIEF):
             if shown and len(self._fitting(shown, detail, budget)) == len(shown):
                 text = "\n".join(self._entry(table, detail)[0] for table in shown)
@@ -54,7 +56,7 @@ class Overview:
         entries = [self._entry(table, Detail.BRIEF) for table in needed]
         room = int(budget * (1 - _NAMES_SHARE)) - sum(tokens for _, tokens in entries)
         taken = set(self._members(needed))
-        rest = [t for t in ranked if t.name not in taken and t.row_count != 0 and not t.copy_of]
+        rest = [t for t in ranked if t.name not in taken and is_live(t)]
         more = self._fitting(self._one_of_each_family(rest), Detail.BRIEF, room)
         entries += [self._entry(table, Detail.BRIEF) for table in more]
         names = self._members([*needed, *more])
@@ -104,26 +106,21 @@ class Overview:
             return text
         count = sum(not table.view for table in self._catalog.tables)
         opening = f"-- The database has {count} tables. {_ASK_FOR_MORE}"
-        room = budget - estimate_tokens(f"{text}\n{opening}") - 40  # for the headings below
+        room = budget - estimate_tokens(f"{text}\n{opening}") - _HEADING_TOKENS
         others = [self._catalog[name] for name in _unique(ranked, self._catalog.tables)]
         others = self._one_of_each_family(table for table in others if table.name in hidden)
-        groups = {
-            "Others": [t for t in others if t.row_count != 0 and not t.copy_of],
-            "Empty": [t for t in others if t.row_count == 0],
-            "Copies of live tables": [t for t in others if t.row_count != 0 and t.copy_of],
-        }
+        live = [table for table in others if is_live(table)]
+        empty = [table for table in others if table.row_count == 0]
+        copies = [table for table in others if table.row_count != 0 and table.copy_of]
         lines = [text, opening]
-        for heading, tables in groups.items():
-            names: list[str] = []
-            for table in tables:
-                name = table.family or table.name
-                room -= estimate_tokens(name) + 1
-                if room < 0:
-                    names.append(f"and {len(tables) - len(names)} more")
-                    break
-                names.append(name)
-            if names:
-                lines.append(f"-- {heading}: {', '.join(names)}")
+        for heading, tables, most in (
+            ("Others", live, room),
+            ("Copies of live tables", copies, _IDLE_TOKENS),
+            ("Empty", empty, _IDLE_TOKENS),
+        ):
+            if tables:
+                lines.append(f"-- {heading}: {_names(tables, min(room, most))}")
+                room -= estimate_tokens(lines[-1])
         return "\n".join(lines)
 
     def _one_of_each_family(self, tables: Iterable[Table]) -> list[Table]:
@@ -135,6 +132,20 @@ class Overview:
     def _members(self, tables: Sequence[Table]) -> list[str]:
         families = (self._families.get(table.family, [table]) for table in tables)
         return [member.name for family in families for member in family]
+
+
+def is_live(table: Table) -> bool:
+    return table.row_count != 0 and not table.copy_of
+
+
+def _names(tables: Sequence[Table], budget: int) -> str:
+    names: list[str] = []
+    for table in tables:
+        budget -= estimate_tokens(table.family or table.name) + 1
+        if budget < 0:
+            return ", ".join([*names, f"{len(tables) - len(names)} not named here"])
+        names.append(table.family or table.name)
+    return ", ".join(names)
 
 
 def _unique(*groups: Sequence[Table]) -> list[str]:

@@ -1,5 +1,6 @@
 """Describe a table by its keys, its glossary entries and what its cells are like."""
 
+import re
 from dataclasses import replace
 from enum import Enum
 
@@ -13,7 +14,8 @@ _EXAMPLE_LENGTH = 30
 _CATEGORY_LENGTH = 400  # characters for all of a column's values; longer ones are prose
 _LISTED_LABELS = 40
 _LISTED_SYNONYMS = 4
-_WIDE = 20  # columns
+_FEW_COLUMNS = 8  # in so narrow a table, each column was put there for a reason
+_DATE_LENGTH = len("2026-03-11")
 _DATES = (Kind.DATE, Kind.TIMESTAMP)
 _STORED_FORMS = {
     Kind.UNUSED: "always empty",
@@ -35,10 +37,10 @@ def describe_table(table: Table, catalog: Catalog, dialect: str, detail: Detail)
     primary = [column.name for column in table.columns if column.primary]
     parts = []
     for column in table.columns:
-        words = [identifier(column.name, dialect), column.type]
+        keys = [key for key in table.keys if key.columns == (column.name,)]
+        words = [identifier(column.name, dialect), _type(column, detail, is_key=bool(keys))]
         if primary == [column.name]:
             words.append("PRIMARY KEY")
-        keys = [key for key in table.keys if key.columns == (column.name,)]
         words += [reference(key, catalog, dialect) for key in keys]
         words.append(_comment(_column_facts(table, column, detail, is_key=bool(keys))))
         parts.append(" ".join(filter(None, words)))
@@ -52,18 +54,27 @@ def describe_table(table: Table, catalog: Catalog, dialect: str, detail: Detail)
     return text
 
 
+def _type(column: Column, detail: Detail, *, is_key: bool) -> str:
+    """In brief, a type is left out where a key or a list of codes tells as much."""
+    if detail is Detail.FULL:
+        return column.type
+    if is_key or (column.profile.kind is Kind.WHOLE and column.profile.categories):
+        return ""
+    return re.sub(r"(?i)(?<=CHAR)\(\d+\)", "", column.type)
+
+
 def _without_unused_columns(table: Table) -> Table:
     used = tuple(column for column in table.columns if not _is_unused(table, column))
     return replace(table, columns=used) if used else table
 
 
 def _is_unused(table: Table, column: Column) -> bool:
-    """Always empty; or, as most of a packaged ERP's columns are, always zero in a wide table."""
+    """Always empty; or, as most of a packaged ERP's columns are, always zero."""
     if column.description or column.synonyms or column.labels or table.row_count == 0:
         return False
     profile = column.profile
-    is_zero = profile.categories == (0,) and not profile.may_have_more
-    return profile.kind is Kind.UNUSED or (is_zero and len(table.columns) > _WIDE)
+    is_zero = profile.low == profile.high == 0
+    return profile.kind is Kind.UNUSED or (is_zero and len(table.columns) > _FEW_COLUMNS)
 
 
 def _glossary_words(part: Table | Column) -> list[str]:
@@ -94,16 +105,17 @@ def _column_facts(table: Table, column: Column, detail: Detail, *, is_key: bool)
     if is_key or column.primary:
         return facts
     if profile.kind in _DATES and profile.low is not None:
-        facts.append(f"{profile.low} to {profile.high}")
+        # The first bound shows how a time of day is written.
+        facts.append(f"{profile.low} to {str(profile.high)[:_DATE_LENGTH]}")
     elif _lists_values(table, column, detail):
-        opening = "mostly" if profile.may_have_more else "one of"
-        facts.append(f"{opening} {', '.join(map(literal, profile.categories))}")
+        values = "|".join(map(literal, profile.categories))
+        facts.append(f"{values}|…" if profile.may_have_more else values)
     elif detail is Detail.BRIEF:
         return [*facts, _example(table, column)]
     else:
         return facts
     if profile.has_nulls:
-        facts[-1] += " or NULL"
+        facts[-1] += "|NULL"
     return facts
 
 
@@ -126,7 +138,8 @@ def _lists_values(table: Table, column: Column, detail: Detail) -> bool:
 def _example(table: Table, column: Column) -> str:
     cells = [row.get(column.name) for row in table.samples]
     cell = next((cell for cell in cells if cell not in (None, "", 0)), None)
-    if cell is None or (is_identifier(column) and not isinstance(cell, str)):
+    is_plain_number = not isinstance(cell, str) and (is_identifier(column) or column.description)
+    if cell is None or is_plain_number:
         return ""
     return f"e.g. {literal(cell[:_EXAMPLE_LENGTH] if isinstance(cell, str) else cell)}"
 

@@ -12,7 +12,8 @@ from sorgu.errors import QueryError
 from sorgu.methods.model import Model
 from sorgu.methods.steps import link_columns
 from sorgu.prompts.budget import narrow
-from sorgu.prompts.overview import Overview, Shown
+from sorgu.prompts.facts import budget_for_tables
+from sorgu.prompts.overview import Overview, Shown, is_live
 from sorgu.question import Question
 from sorgu.retrievers.catalog import Catalog, Table
 from sorgu.retrievers.language.text import fold
@@ -26,20 +27,22 @@ _ASKED_TABLES = 12
 
 def shown_tables(question: Question, model: Model, asked: Sequence[Table] = ()) -> Shown:
     """The whole database if it fits. Otherwise the `asked` tables, and what retrieval finds."""
-    overview, budget = _overview(question.catalog, question.database.dialect), model.profile.budget
     whole = whole_database(question, model)
     if whole and not asked:
         return whole
+    overview = _overview(question.catalog, question.database.dialect)
+    budget = budget_for_tables(question, model.profile.budget)
     catalog, found = question.catalog, question.found
     names = [table.name for table in (*asked, *_earlier_tables(question))]
     names += [name for term in question.terms for name in term.tables]
     needed = [catalog[name] for name in dict.fromkeys([*names, *found.tables])]
-    needed = _within(needed, question, model, overview)
+    needed = _within(needed, question, model, overview, budget)
     return overview.part(needed, _ranked(question), budget)
 
 
 def whole_database(question: Question, model: Model) -> Shown | None:
-    return _overview(question.catalog, question.database.dialect).whole(model.profile.budget)
+    budget = budget_for_tables(question, model.profile.budget)
+    return _overview(question.catalog, question.database.dialect).whole(budget)
 
 
 def tables_named(text: str, catalog: Catalog) -> list[Table]:
@@ -58,8 +61,10 @@ def tables_named(text: str, catalog: Catalog) -> list[Table]:
 
 def next_likeliest(question: Question, shown: Shown) -> list[Table]:
     """The best tables that the model has not seen, for when it names none."""
-    unseen = [table for table in _by_likelihood(question) if table.name not in shown.tables]
-    return [table for table in unseen if table.row_count != 0 and not table.copy_of][:_ASKED_TABLES]
+    unseen = {table.name for table in question.catalog.tables if is_live(table)} - {*shown.tables}
+    if not unseen:
+        return []
+    return [table for table in _by_likelihood(question) if table.name in unseen][:_ASKED_TABLES]
 
 
 # An overview holds its catalog, so no other catalog can take that id while it is cached.
@@ -98,10 +103,9 @@ def _earlier_tables(question: Question) -> list[Table]:
 
 
 def _within(
-    tables: list[Table], question: Question, model: Model, overview: Overview
+    tables: list[Table], question: Question, model: Model, overview: Overview, budget: int
 ) -> list[Table]:
     """Make `tables` fit: give up their least needed columns, and then the last tables."""
-    budget = model.profile.budget
     if overview.holds(tables, budget):
         return tables
     links = question.found.links
