@@ -17,7 +17,7 @@ from sorgu.compiled import SIGNATURES, predictor_of, read_program, set_prompts, 
 from sorgu.errors import InputError
 from sorgu.index import AnyDatabase, Indexes
 from sorgu.knowledge.glossary import load_glossary
-from sorgu.knowledge.memory import Memory
+from sorgu.knowledge.remembered import RememberedQueries
 from sorgu.methods.model import Model
 from sorgu.models.choose import ModelChoice, load_lm
 from sorgu.progress import reached
@@ -181,20 +181,36 @@ class TextToSQL(dspy.Module):
         methods.prepare(self.read("ready?", database), model, self.method)
         load_lm(model.lm)
 
-    def remember(self, question: str, sql: str, database: "AnyDatabase | None" = None) -> None:
-        """Keep a right query: it answers this question from now on, and guides similar ones."""
-        opened = self.indexes.database(database)
-        if error := opened.compile_error(sql):
-            raise error
-        Memory(opened.name).add(checked_text(question), sql)
+    def memory(self, database: "AnyDatabase | None" = None) -> RememberedQueries:
+        """The remembered queries with their authors, dates, proposals and history."""
+        return RememberedQueries(self.indexes.database(database))
+
+    def remember(
+        self,
+        question: str,
+        sql: str,
+        database: "AnyDatabase | None" = None,
+        *,
+        today: date | str | None = None,
+        history: History = None,
+        author: str | None = None,
+    ) -> None:
+        """Keep a right query. It answers this question, also with other values or another period.
+
+        `today` is the day for which the SQL is right, and `history` the turns that it follows.
+        """
+        turns = [(turn.question, turn.sql) for turn in checked_turns(history) if turn.sql]
+        self.memory(database).add(
+            checked_text(question), sql, today=checked_day(today), history=turns, author=author
+        )
 
     def remembered(self, database: "AnyDatabase | None" = None) -> list[tuple[str, str]]:
         """The remembered (question, sql) pairs, oldest first."""
-        return Memory(self.indexes.database(database).name).pairs()
+        return self.memory(database).pairs()
 
     def forget(self, question: str, database: "AnyDatabase | None" = None) -> bool:
         """Remove a remembered question. Returns whether there was one."""
-        return Memory(self.indexes.database(database).name).remove(question)
+        return self.memory(database).forget(question)
 
     def save(self, path: File, save_program: bool = False, **options: Any) -> None:
         """Write the instructions, demos and settings as JSON; or, as DSPy does, pickle it all.

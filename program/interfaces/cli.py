@@ -13,7 +13,6 @@ from sorgu.interfaces.serve_commands import mcp, serve
 
 app = options.new_app("Ask a SQL database questions in Turkish, or another language.")
 
-Source = Annotated[str, typer.Argument(metavar="DB", help="A database file or URL.")]
 Arguments = Annotated[
     list[str] | None,
     typer.Argument(
@@ -66,34 +65,6 @@ def tables(setup: Retrieval, arguments: Arguments = None, as_json: options.Json 
 app.command()(serve)
 app.command()(mcp)
 knowledge_commands.register(app)
-
-
-@app.command()
-def remember(database: Source, question: str, sql: str) -> None:
-    """Keep SQL as the right answer to QUESTION, and as an example for similar ones."""
-    from sorgu.pipeline import TextToSQL
-
-    TextToSQL(database).remember(question, sql)
-
-
-@app.command()
-def remembered(database: Source) -> None:
-    """List the remembered questions."""
-    from sorgu.interfaces import display
-    from sorgu.pipeline import TextToSQL
-
-    display.print_table(["question", "sql"], TextToSQL(database).remembered())
-
-
-@app.command()
-def forget(database: Source, question: str) -> None:
-    """Remove a remembered question."""
-    from sorgu.pipeline import TextToSQL
-
-    if not TextToSQL(database).forget(question):
-        raise InputError(
-            "That question is not remembered: `sorgu remembered` lists those that are."
-        )
 
 
 def main() -> None:

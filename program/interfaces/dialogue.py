@@ -61,8 +61,9 @@ class Dialogue:
     def _remember(self) -> None:
         if not self._answers or self._answers[-1].status not in _ANSWERED:
             raise InputError("There is no answer to remember: ask a question, or pick a choice.")
-        last = self._answers[-1]
-        self.program.remember(last.question, last.sql)
+        *earlier, last = self._answers
+        history = earlier if last.follows_up else None
+        self.program.remember(last.question, last.sql, today=self.today, history=history)
         print("Remembered.", file=sys.stderr)
 
 

@@ -28,7 +28,6 @@ SEVERAL_READINGS = Message(
 )
 _SHOWN_LENGTH = 4000  # characters of a faulty query: the model has to rewrite all of it
 _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()  # in any locale
-_EXAMPLES = 2
 _NO_MORE_TABLES = "No more tables can be shown."
 
 
@@ -40,10 +39,8 @@ def inputs(question: Question, model: Model, shown: Shown | None = None) -> dict
     """What the predictor that writes SQL is given. The parts that never change come first."""
     shown = shown or shown_tables(question, model)
     notes = business_rules(question, shown.tables, model.profile.budget)
-    examples = [(solved.question, solved.sql) for solved in similar_examples(question)]
-    compile_error = question.database.compile_error
-    examples += question.glossary.examples_for(question.text, compile_error, question.today)
-    notes += [f"A saved query, for {title!r}: {sql}" for title, sql in examples[:_EXAMPLES]]
+    for solved in similar_examples(question):
+        notes.append(f"A saved query, for {solved.question!r}: {solved.sql}")
     return {
         "tables": shown.text,
         "dialect": dialect_title(question.database.dialect),
