@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from sorgu.errors import QueryError
-from sorgu.knowledge.describing import columns_named, tables_named
+from sorgu.knowledge.describing import columns_named, entries_by_table, is_ignored, tables_named
 from sorgu.knowledge.entries import FilterEntry, GlossaryFile, MetricEntry, RuleEntry, TableEntry
 from sorgu.knowledge.fragments import MisfitError, find_column, resolve_join
 from sorgu.knowledge.rules import rules_of
@@ -18,9 +18,14 @@ CompileError = Callable[[str], QueryError | None]
 class Checker:
     def __init__(self, catalog: Catalog, dialect: str, compile_error: CompileError | None) -> None:
         self._catalog, self._dialect, self._compile_error = catalog, dialect, compile_error
+        self._ignored: set[str] = set()
 
     def faults(self, entries: GlossaryFile) -> Iterator[tuple[str, str]]:
         """For each entry that does not fit, its name and the cause."""
+        by_table = entries_by_table(entries.tables, self._catalog)
+        self._ignored = {name for name in by_table if is_ignored(by_table[name])}
+        if len(self._ignored) == len(self._catalog.tables):
+            yield "tables", "it ignores every table"
         for place, check in self._checks(entries):
             try:
                 check()
@@ -63,6 +68,8 @@ class Checker:
 
     def _check_term(self, name: str, entry: FilterEntry) -> None:
         term = sql_term(name, entry, self._catalog, self._dialect)
+        if ignored := self._ignored.intersection(term.tables):
+            raise MisfitError(f"it reads {min(ignored)}, which the glossary ignores")
         tables = self._unjoined(term.joined)
         if isinstance(entry, MetricEntry):
             self._compile(f"SELECT {term.sql} FROM {tables} WHERE {term.where or '1 = 1'}")

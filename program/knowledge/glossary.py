@@ -123,9 +123,8 @@ class Glossary(Shared):
     ) -> list[tuple[str, str]]:
         """The titles and SQL of the nearest saved queries, without any that reads hidden data."""
         examples = self.entries.examples
-        # The aliases and labels in the SQL are words of the firm too.
-        texts = [f"{example.question} {example.sql}" for example in examples]
-        chosen = [examples[position] for position in nearest(question, texts, count)]
+        pairs = [(example.question, example.sql) for example in examples]
+        chosen = [examples[position] for position in nearest(question, pairs, count)]
         return [
             (example.question, as_of(example.sql, today, self._dialect))
             for example in chosen

@@ -8,14 +8,24 @@ from sqlglot.optimizer.scope import Scope
 
 from sorgu.knowledge.entries import RuleEntry
 from sorgu.knowledge.fragments import MisfitError, Place, conjuncts, resolve
-from sorgu.knowledge.scopes import Read, equalities, is_outer_joined, origin, reads, scopes
+from sorgu.knowledge.scopes import (
+    Read,
+    column_of,
+    conditions,
+    equalities,
+    is_outer_joined,
+    origin,
+    reads,
+    scopes,
+)
 from sorgu.message import Message
-from sorgu.retrievers.catalog import Catalog, Table
+from sorgu.retrievers.catalog import Catalog, Column, Kind, Table
 from sorgu.retrievers.language.words import find_phrase
 from sorgu.sql.parse import write_query
 
 # A column that stands in one of these is being told apart on purpose.
 _DELIBERATE = (exp.Where, exp.Join, exp.Having, exp.Group, exp.Case, exp.If, exp.Predicate)
+_CELLS_TO_TRUST = 50  # fewer may all differ by chance
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,7 +81,7 @@ def missed_rules(query: exp.Query, rules: Iterable[Rule], catalog: Catalog) -> l
     tested_places = {(read.table.name, column) for read, column in tested}
 
     def misses(read: Read, scope: Scope, rule: Rule) -> bool:
-        if read.table.name != rule.table:
+        if read.table.name != rule.table or _picks_one_row(read, scope, catalog):
             return False
         if rule.except_lookups and is_lookup(read, scope, catalog):
             return False
@@ -102,6 +112,25 @@ def is_lookup(read: Read, scope: Scope, catalog: Catalog) -> bool:
             if refers and not is_outer_joined(referrer, scope):
                 return True
     return False
+
+
+def _picks_one_row(read: Read, scope: Scope, catalog: Catalog) -> bool:
+    """Whoever asks for a record by its number wants it, cancelled or not."""
+    for part in conditions(scope):
+        if isinstance(part, exp.EQ) and isinstance(part.this, exp.Column):
+            found = origin(part.this, scope, catalog)
+            is_constant = isinstance(part.expression, exp.Literal)
+            if found and found[0] == read and is_constant and _is_record_number(column_of(found)):
+                return True
+    return False
+
+
+def _is_record_number(column: Column) -> bool:
+    """A name is none: a deleted duplicate may share it."""
+    cells = [str(cell) for cell in column.pool if cell is not None]
+    are_codes = all(" " not in cell and any(map(str.isdigit, cell)) for cell in cells)
+    are_distinct = len(set(cells)) == len(cells) >= _CELLS_TO_TRUST
+    return column.primary or (column.profile.kind == Kind.TEXT and are_codes and are_distinct)
 
 
 def tested_columns(all_scopes: list[Scope], catalog: Catalog) -> Iterator[tuple[Read, str]]:

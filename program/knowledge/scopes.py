@@ -7,7 +7,7 @@ from sqlglot.errors import SqlglotError
 from sqlglot.optimizer.scope import Scope, traverse_scope
 
 from sorgu.knowledge.fragments import conjuncts
-from sorgu.retrievers.catalog import Catalog, Table
+from sorgu.retrievers.catalog import Catalog, Column, Table
 from sorgu.retrievers.language.text import fold
 from sorgu.sql.names import stored
 
@@ -44,6 +44,11 @@ def sources(scope: Scope) -> dict[str, exp.Expr | Scope]:
 def origin(column: exp.Column, scope: Scope, catalog: Catalog) -> Origin | None:
     """The stored column that `column` is, through any subqueries that pass it on unchanged."""
     return _origin(column.table, column.name, scope, catalog)
+
+
+def column_of(found: Origin) -> Column:
+    read, name = found
+    return read.table.columns[read.table.column_names.index(name)]
 
 
 def stored_columns(query: exp.Expr, catalog: Catalog) -> list[Origin]:

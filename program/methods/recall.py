@@ -18,6 +18,7 @@ REMEMBERED = Message(
     "This question's query was remembered.", "Bu sorunun sorgusu kayıtlıydı.", "remembered"
 )
 _EXAMPLES = 2
+_LONGEST_REPORT = 3000
 _MOST_RUN = 3  # of the patterns that fit one question
 
 
@@ -43,10 +44,17 @@ def recall(question: Question) -> Outcome | None:
     return Outcome("answered", REMEMBERED, Attempt(sql, sql, result=result), confidence=1.0)
 
 
-def similar_examples(question: Question) -> list[Solved]:
-    """The user's nearest examples, without any that the schema or `exclude=` has outdated."""
+def similar_examples(question: Question, longest: int = _LONGEST_REPORT) -> list[Solved]:
+    """The nearest remembered queries, then saved reports of up to `longest` characters.
+
+    Any that the schema or `exclude=` has outdated is left out.
+    """
+    compile_error = question.database.compile_error
     near = examples_for(question.text, _entries(question), _EXAMPLES)
-    return [Solved(text, sql) for text, sql in near if not question.database.compile_error(sql)]
+    pairs = [(text, sql) for text, sql in near if not compile_error(sql)]
+    reports = question.glossary.examples_for(question.text, compile_error, question.today)
+    pairs += [(title, sql) for title, sql in reports if len(sql) <= longest]
+    return [Solved(text, sql) for text, sql in pairs[:_EXAMPLES]]
 
 
 def _entries(question: Question) -> list[Entry]:

@@ -9,7 +9,6 @@ from sorgu.knowledge.fragments import column_node
 from sorgu.knowledge.learn.draft import Draft, Fields
 from sorgu.knowledge.learn.reports import (
     Report,
-    column_of,
     holds_codes,
     is_date,
     lacks_argument,
@@ -19,6 +18,7 @@ from sorgu.knowledge.rules import is_lookup
 from sorgu.knowledge.scopes import (
     Origin,
     Read,
+    column_of,
     conditions,
     is_outer_joined,
     origin,

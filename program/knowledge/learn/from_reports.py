@@ -8,10 +8,10 @@ from sqlglot import exp
 from sqlglot.optimizer.scope import Scope
 
 from sorgu.knowledge.learn.draft import Draft
-from sorgu.knowledge.learn.reports import Report, column_of, is_date, readable
+from sorgu.knowledge.learn.reports import Report, is_date, readable
 from sorgu.knowledge.learn.secrets import scrubbed
 from sorgu.knowledge.rules import is_lookup
-from sorgu.knowledge.scopes import Origin, origin, reads
+from sorgu.knowledge.scopes import Origin, column_of, origin, reads
 from sorgu.retrievers.keys import is_numeric
 from sorgu.retrievers.language.text import fold
 

@@ -30,7 +30,9 @@ def learn_metrics(reports: Sequence[Report], trial: Trial, draft: Draft) -> None
     for report in (report for report in reports if report.is_shareable):
         for scope in report.scopes:
             query = flatten(report, scope, draft)
-            for candidate in _candidates(query, trial, draft) if query else ():
+            for candidate in (
+                _candidates(query, trial, draft, is_shown=scope.is_root) if query else ()
+            ):
                 candidates[fold(candidate.name)].append(candidate)
             if query and scope.is_root:
                 _learn_filter(query, draft)
@@ -38,7 +40,10 @@ def learn_metrics(reports: Sequence[Report], trial: Trial, draft: Draft) -> None
         _add_metric(same_name, draft)
 
 
-def _candidates(query: FlatQuery, trial: Trial, draft: Draft) -> Iterator[Candidate]:
+def _candidates(
+    query: FlatQuery, trial: Trial, draft: Draft, *, is_shown: bool
+) -> Iterator[Candidate]:
+    """The query's metrics. A formula that is no metric is a term, if the report shows it."""
     for alias, formula in query.outputs:
         name = readable(alias)
         if not name or isinstance(formula, exp.Column) or not query.is_general(formula):
@@ -52,7 +57,7 @@ def _candidates(query: FlatQuery, trial: Trial, draft: Draft) -> Iterator[Candid
             if isinstance(total, float):
                 total = f"{total:.{DIGITS_COMPARED}g}"
             yield Candidate(name=name, report=query.report, fields=fields, total=str(total))
-        elif formula.find(exp.Add, exp.Sub, exp.Mul, exp.Div):
+        elif is_shown and formula.find(exp.Add, exp.Sub, exp.Mul, exp.Div):
             where = f" WHERE {fields['where']}" if fields["where"] else ""
             text = f"{fields['sql']} FROM {', '.join(fields['tables'])}{where}"
             draft.replace(("terms", name), query.report.source, description=text)

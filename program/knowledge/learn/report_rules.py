@@ -1,8 +1,8 @@
 """Learn standing rules, and what codes mean, from the filters of saved queries."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sorgu.knowledge.entries import MAX_DESCRIPTION
 from sorgu.knowledge.learn.draft import Draft
@@ -10,12 +10,13 @@ from sorgu.knowledge.learn.reports import CodeTest, Report
 from sorgu.knowledge.learn.trial import Trial
 from sorgu.knowledge.rules import is_lookup, tested_columns
 from sorgu.knowledge.scopes import is_outer_joined, reads
-from sorgu.retrievers.language.text import lower
+from sorgu.retrievers.language.text import lower, name_words
 
 MIN_USES = 3  # over all tables, since a firm marks cancelled rows the same way in each
 MIN_SHARE = 0.75  # of the queries on a table
 MAX_CONTRARY = 0.15  # queries that ask for other codes: many, for a kind; few, for a rule
 MIN_ROWS_KEPT = 0.5
+NEARLY_ALL_ROWS = 0.9  # a condition that keeps so many needs one use fewer
 MAX_NOTES = 5
 TOPICS_A_NOTE = 2
 
@@ -36,8 +37,8 @@ class Use:
 
 
 def learn_rules(reports: Sequence[Report], trial: Trial, draft: Draft) -> None:
-    uses = [use for report in reports for use in _uses(report)]
-    habits = _habits(uses)
+    uses = _in_one_spelling([use for report in reports for use in _uses(report)], trial)
+    habits = _habits(uses, trial)
     for table in dict.fromkeys(use.table for use in uses):
         table_uses = [use for use in uses if use.table == table]
         tests = {test.sql: test for use in table_uses for test in use.tests}
@@ -69,18 +70,49 @@ def _uses(report: Report) -> list[Use]:
     ]
 
 
-def _habits(uses: Sequence[Use]) -> set[str]:
-    """The conditions that are repeated, and that hardly any query contradicts."""
-    by_column: dict[str, list[str]] = defaultdict(list)
+def _in_one_spelling(uses: list[Use], trial: Trial) -> list[Use]:
+    """Authors write one test in several ways: void = 0, void <> 1, NOT void. The rows tell."""
+    counts = Counter(test.sql for use in uses for test in use.tests)
+    spellings: dict[tuple[str, str], set[str]] = defaultdict(set)
     for use in uses:
         for test in use.tests:
-            by_column[test.column].append(test.sql)
-    return {
-        sql
-        for tests in by_column.values()
-        for sql in tests
-        if tests.count(sql) >= max(MIN_USES, (1 - MAX_CONTRARY) * len(tests))
-    }
+            spellings[use.table, test.column].add(test.sql)
+
+    def usual_spelling(test: CodeTest) -> CodeTest:
+        table = test.read.table
+        for sql in sorted(spellings[table.name, test.column], key=lambda sql: (-counts[sql], sql)):
+            forms = sql, test.sql, f"({sql}) AND ({test.sql})"
+            if sql == test.sql or _are_equal([trial.share_kept(table, form) for form in forms]):
+                return replace(test, sql=sql)
+        return test
+
+    return [replace(use, tests=tuple(map(usual_spelling, use.tests))) for use in uses]
+
+
+def _are_equal(shares: Sequence[float]) -> bool:
+    return all(share == shares[0] > 0 for share in shares)
+
+
+def _habits(uses: Sequence[Use], trial: Trial) -> set[str]:
+    """The conditions that are repeated, and that hardly any query contradicts.
+
+    They are counted in each table, and over all columns whose names end alike: inv_void, ord_void.
+    """
+    groups: dict[tuple[str, str], list[CodeTest]] = defaultdict(list)
+    for use in uses:
+        for test in use.tests:
+            groups[use.table, test.column].append(test)
+            groups["", name_words(test.column)[-1]].append(test)
+    habits = set()
+    for tests in groups.values():
+        forms = Counter(test.sql.replace(test.column, "") for test in tests)
+        for test in tests:
+            count = forms[test.sql.replace(test.column, "")]
+            if count < max(MIN_USES - 1, (1 - MAX_CONTRARY) * len(tests)):
+                continue
+            if count >= MIN_USES or trial.share_kept(test.read.table, test.sql) >= NEARLY_ALL_ROWS:
+                habits.add(test.sql)
+    return habits
 
 
 def _is_usual(test: CodeTest, uses: Sequence[Use]) -> bool:

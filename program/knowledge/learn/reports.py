@@ -14,7 +14,15 @@ from sorgu.errors import QueryError
 from sorgu.knowledge.learn.draft import Draft
 from sorgu.knowledge.learn.scripts import SavedQuery
 from sorgu.knowledge.learn.secrets import scrubbed
-from sorgu.knowledge.scopes import Origin, Read, conditions, origin, scopes, stored_columns
+from sorgu.knowledge.scopes import (
+    Origin,
+    Read,
+    column_of,
+    conditions,
+    origin,
+    scopes,
+    stored_columns,
+)
 from sorgu.retrievers.catalog import Catalog, Column
 from sorgu.retrievers.language.text import lower, name_words
 from sorgu.sql.names import identifier_node
@@ -114,11 +122,6 @@ def live_reports(
             )
         )
     return reports
-
-
-def column_of(found: Origin) -> Column:
-    read, name = found
-    return read.table.columns[read.table.column_names.index(name)]
 
 
 def is_date(column: Column) -> bool:

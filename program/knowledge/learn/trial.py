@@ -1,5 +1,6 @@
 """Run each proposed join, rule, filter and metric before it is kept."""
 
+import math
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
@@ -93,9 +94,10 @@ class Trial:
         return not self._first_row(f"SELECT 1 FROM {self._name(table.name)} {grouped}")
 
     def share_kept(self, table: Table, condition: str) -> float:
+        """NaN, which equals nothing and passes no threshold, if the table is empty or too large."""
         kept = f"AVG(CASE WHEN {condition} THEN 1.0 ELSE 0.0 END)"
         row = self._first_row(f"SELECT {kept} FROM {self._name(table.name)}")
-        return float(row[0]) if row and row[0] is not None else 1.0
+        return float(row[0]) if row and row[0] is not None else math.nan
 
     def _checked(self, path: EntryPath, fields: Fields) -> Fields:
         try:

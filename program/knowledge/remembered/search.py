@@ -41,7 +41,7 @@ def queries_for(
 
 def examples_for(question: str, entries: Sequence[Entry], count: int) -> list[tuple[str, str]]:
     """The nearest entries, best first, each with what a reader needs to make sense of its SQL."""
-    positions = nearest(question, [entry.question for entry in entries], count)
+    positions = nearest(question, [(entry.question, entry.sql) for entry in entries], count)
     return [(_in_context(entries[position]), entries[position].sql) for position in positions]
 
 

@@ -17,7 +17,7 @@ def bound(database, source=FILE):
 
 
 def test_the_catalog_gains_joins_labels_units_and_dates(firm):
-    load_glossary(FILE).check(firm.schema, firm.dialect, firm.fault)
+    load_glossary(FILE).check(firm.schema, firm.dialect, firm.compile_error)
     glossary, catalog = bound(firm)
     assert [table.name for table in catalog.tables] == ["crd", "hdr", "lin"]
     assert catalog["hdr"].keys == (Key("hdr", ("cref",), "crd", ("ref",)),)
@@ -41,14 +41,14 @@ def test_entries_about_hidden_columns_are_passed_over(firm):
     hidden = firm.without(["lin.net", "hdr.cnc"])
     glossary, _ = bound(hidden)
     assert (glossary.terms_in("ciro"), glossary.rules_for(["hdr"])) == ([], [])
-    assert glossary.examples_for("iadeler", hidden.fault) == []
+    assert glossary.examples_for("iadeler", hidden.compile_error) == []
 
 
 def test_the_nearest_saved_query_is_offered_as_of_today(firm):
     glossary, _ = bound(firm)
-    [(title, sql)] = glossary.examples_for("Dünkü iadeler", firm.fault, date(2026, 3, 1))
+    [(title, sql)] = glossary.examples_for("Dünkü iadeler", firm.compile_error, date(2026, 3, 1))
     assert (title, sql[-18:]) == ("İade listesi", "date('2026-03-01')")
-    assert glossary.examples_for("Kaç müşteri var?", firm.fault) == []
+    assert glossary.examples_for("Kaç müşteri var?", firm.compile_error) == []
 
 
 @pytest.mark.parametrize(
@@ -62,6 +62,7 @@ def test_the_nearest_saved_query_is_offered_as_of_today(firm):
         ("WITH a AS (SELECT * FROM hdr) SELECT dt FROM a WHERE NOT cnc", []),
         ("SELECT dt FROM hdr WHERE cnc = 0 AND dt = (SELECT max(dt) FROM hdr)", ["hdr.cnc = 0"]),
         ("SELECT dt FROM hdr WHERE cnc = 0 UNION SELECT dt FROM hdr", ["hdr.cnc = 0"]),
+        ("SELECT dt FROM hdr WHERE ref = 4", []),
         ("SELECT ttl FROM crd", ["crd.del = 0"]),
         ("SELECT ttl FROM crd c JOIN hdr h ON h.cref = c.ref AND h.cnc = 0", []),
         ("SELECT ttl FROM crd c LEFT JOIN hdr h ON cref = c.ref AND cnc = 0", ["crd.del = 0"]),
@@ -96,9 +97,14 @@ def test_the_question_may_lift_a_rule(firm):
         ({"filters": {"a": "net FROM lin"}}, "filters.a: .* not one SQL expression"),
         ({"terms": {"a": {"description": "b", "tables": "c"}}}, "terms.a: 'c' is not a table"),
         ({"examples": [{"question": "Q", "sql": "SELECT a FROM b"}]}, r"example 1 \(Q\)"),
+        ({"tables": {"*": {"ignore": True}}}, "ignores every table"),
+        (
+            {"tables": {"lin": {"ignore": True}}, "filters": {"a": "lin.net > 0"}},
+            "reads lin, which",
+        ),
         ({"version": 3}, "version is 3"),
     ],
 )
 def test_a_mistake_names_its_entry(firm, entries, cause):
     with pytest.raises(SorguError, match=cause):
-        load_glossary(entries).check(firm.schema, firm.dialect, firm.fault)
+        load_glossary(entries).check(firm.schema, firm.dialect, firm.compile_error)

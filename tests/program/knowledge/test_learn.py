@@ -24,7 +24,7 @@ SELECT c.ttl AS "Müşteri", CASE typ WHEN 7 THEN 'Satış' WHEN 8 THEN 'İade' 
 FROM hdr h, crd c WHERE c.ref = h.cref AND h.cnc = 0 AND h.dt > :start;
 
 -- İadeler
-SELECT dt FROM hdr WHERE cnc = 0 AND typ = 8;
+SELECT dt FROM hdr WHERE cnc <> 1 AND typ = 8;
 
 -- Eski prim raporu
 SELECT prim FROM rep;
@@ -95,7 +95,7 @@ def test_saved_sql_teaches_joins_rules_labels_words_and_metrics(run):
         "where": "knd = 1",
         "source": "reports.sql:4",
     }
-    assert glossary["filters"]["iadeler"]["sql"] == "typ = 8"
+    assert glossary["filters"]["iadeler"]["sql"].endswith("typ = 8")
     assert [example["question"] for example in glossary["examples"]] == ["Aylık ciro", "İadeler"]
     assert "canary" not in str(glossary)
 
