@@ -1,13 +1,15 @@
 """Change parts of a query's text, and leave the rest as its author wrote it."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 
 import sqlglot
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
-from sqlglot.tokens import TokenType
+from sqlglot.tokens import Token, TokenType
 
 from sorgu.message import Message
 
@@ -51,16 +53,30 @@ def find_span(node: exp.Expr, sql: str, dialect: str) -> slice | None:
     leaves = leaf_span(node)
     if not leaves or isinstance(node, exp.Column | exp.Literal | exp.Identifier):
         return leaves
-    tokens = sqlglot.tokenize(sql, dialect)
-    starts = [token.start for token in reversed(tokens) if token.start <= leaves.start]
-    stops = [token.end + 1 for token in tokens if token.end + 1 >= leaves.stop]
-    for start, stop in product(starts[:_MAX_UNPLACED_TOKENS], stops[:_MAX_UNPLACED_TOKENS]):
-        kinds = [token.token_type for token in tokens if start <= token.start < stop]
-        if kinds.count(TokenType.L_PAREN) != kinds.count(TokenType.R_PAREN):
-            continue  # the parser forgives some missing brackets
-        try:
-            if sqlglot.parse_one(sql[start:stop], dialect) == node:
-                return slice(start, stop)
-        except SqlglotError:
-            continue
+    tokens = _tokens(sql, dialect)
+    first = bisect_left(tokens, leaves.start, key=lambda token: token.start)
+    last = bisect_left(tokens, leaves.stop - 1, key=lambda token: token.end)
+    for before, after in product(range(_MAX_UNPLACED_TOKENS), repeat=2):
+        widened = tokens[max(first - before, 0) : last + after + 1]
+        span = slice(widened[0].start, widened[-1].end + 1)
+        if _is_balanced(widened) and _reads_as(sql[span], node, dialect):
+            return span
     return None
+
+
+@lru_cache(maxsize=1)
+def _tokens(sql: str, dialect: str) -> list[Token]:
+    return sqlglot.tokenize(sql, dialect)
+
+
+def _is_balanced(tokens: list[Token]) -> bool:
+    """The parser forgives some missing brackets."""
+    kinds = [token.token_type for token in tokens]
+    return kinds.count(TokenType.L_PAREN) == kinds.count(TokenType.R_PAREN)
+
+
+def _reads_as(text: str, node: exp.Expr, dialect: str) -> bool:
+    try:
+        return sqlglot.parse_one(text, dialect) == node
+    except SqlglotError:
+        return False

@@ -24,12 +24,13 @@ _WRITE = (
     rf"|PRAGMA|VACUUM|ATTACH|(?-i:{'|'.join(sorted(WRITE_WORDS))})\b)"
 )
 _CTE = r"WITH\s+(?:RECURSIVE\s+)?\S+?\s*(?:\([^()]*\))?\s*AS\s*(?:(?:NOT\s+)?MATERIALIZED\s*)?\("
-_OPENS_LINE = re.compile(
-    rf"^[ \t]*(?:{_CTE}|{_WRITE}|(?:\(\s*)*(?-i:SELECT|select)\b)", re.IGNORECASE | re.MULTILINE
+_SURE_START = re.compile(
+    rf"\b{_CTE}|(?:^|(?<=SQL:))[ \t]*(?:{_WRITE}|(?:\(\s*)*(?-i:SELECT|select)\b)",
+    re.IGNORECASE | re.MULTILINE,
 )
-_IN_CAPITALS = re.compile(rf"\b(?:{_CTE}|{_WRITE}|(?-i:SELECT)\b)", re.IGNORECASE)
+_IN_CAPITALS = re.compile(rf"\b(?:{_WRITE}|(?-i:SELECT)\b)", re.IGNORECASE)
 # From the surest sign of a statement to the weakest: "Select the rows…" also opens a sentence.
-_STARTS = (_OPENS_LINE, _IN_CAPITALS, re.compile(r"\bSELECT\b", re.IGNORECASE))
+_STARTS = (_SURE_START, _IN_CAPITALS, re.compile(r"\bSELECT\b", re.IGNORECASE))
 _WRITE_FOLLOWS = re.compile(
     rf"\s*(?:(?:--[^\n]*\n|/\*.*?\*/)\s*)*(?:{_WRITE})", re.IGNORECASE | re.DOTALL
 )
@@ -108,7 +109,7 @@ def _split(block: str, dialect: str) -> Iterator[str]:
         statement = _cut(block[start:], dialect)
         yield statement.strip()
         block = block[start + len(statement) :]
-        start = _start(block, (_OPENS_LINE, _IN_CAPITALS))
+        start = _start(block, (_SURE_START, _IN_CAPITALS))
 
 
 def _cut(text: str, dialect: str) -> str:

@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from sorgu.retrievers.catalog import Catalog, Column, Table
 from sorgu.retrievers.language.text import fold
-from sorgu.sql.names import cte_named, stored
+from sorgu.sql.names import cte_named, stands_for_text, stored
 
 _MAX_STEPS = 12  # CTEs that refer to each other in a circle would be followed for ever
 
@@ -119,6 +119,13 @@ def stored_column(node: exp.Expr, catalog: Catalog) -> Column | None:
     """The stored column whose cells `node` passes on unchanged."""
     found = origin(traced(node, catalog), catalog)
     return found.column if found else None
+
+
+def text_of(node: exp.Expr, catalog: Catalog) -> str | None:
+    """The text that `node` is, in single quotes or in SQLite's double ones."""
+    if isinstance(node, exp.Column) and not node.table and node.this.args.get("quoted"):
+        return node.name if stands_for_text(node) and not origin(node, catalog) else None
+    return node.name if node.is_string else None
 
 
 def _own_alias(node: exp.Column) -> Origin | None:

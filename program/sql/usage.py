@@ -8,8 +8,8 @@ from sqlglot import exp
 from sorgu.retrievers.catalog import Catalog, Column, Table
 from sorgu.retrievers.found import Pair
 from sorgu.retrievers.language.text import fold
-from sorgu.sql.lineage import sources
-from sorgu.sql.names import physical_tables, stands_for_text, stored
+from sorgu.sql.lineage import sources, text_of
+from sorgu.sql.names import physical_tables, stored
 
 _OPERATIONS: dict[str, tuple[type[exp.Expr], ...]] = {
     "count": (exp.Count,),
@@ -151,13 +151,6 @@ def operations(tree: exp.Expr) -> set[str]:
     if any(output.is_star for output in outputs):
         return found | {"star"}
     return found | {{1: "one", 2: "two"}.get(len(outputs), "many")}
-
-
-def text_of(node: exp.Expr, catalog: Catalog) -> str | None:
-    """The text that `node` is, in single quotes or in SQLite's double ones."""
-    if isinstance(node, exp.Column) and not node.table and node.this.args.get("quoted"):
-        return node.name if stands_for_text(node) and not resolve(node, catalog) else None
-    return node.name if node.is_string else None
 
 
 def comparisons(tree: exp.Expr, catalog: Catalog) -> list[tuple[Table, Column, exp.Expr]]:

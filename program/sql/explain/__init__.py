@@ -38,7 +38,7 @@ def explain(
     try:
         narrator = _Narrator(catalog, dialect, language, terms or {}, today or date.today())
         return narrator.narrate(parse_query(sql, dialect))
-    except QueryError:
+    except (QueryError, RecursionError):
         return _NO_WORDS.text(language)
     except Exception:  # an answer must not be lost for want of its explanation
         _log.exception("A query could not be explained.")
@@ -47,8 +47,9 @@ def explain(
 
 class _Narrator(Wording):
     def narrate(self, tree: exp.Query) -> str:
-        self._numbers: dict[int, int] = {}
-        self._steps: dict[int, str] = {}
+        self._numbers: dict[int, int] = {}  # of each step, by the id of its query
+        self._steps: dict[int, str] = {}  # by number
+        self._values: dict[int, tuple[exp.Expr, str]] = {}  # with the node, so that its id lasts
         for holder in tree.find_all(exp.CTE, bfs=False):  # in the order in which they are written
             self.step(holder.this)
         result = word_query(tree, self)
@@ -59,6 +60,11 @@ class _Narrator(Wording):
         return " ".join([*steps, self.say("Result: ", "Sonuç: ") + result]) if steps else result
 
     def value(self, node: exp.Expr) -> str:
+        if id(node) not in self._values:  # a chain of CTEs would word some values very often
+            self._values[id(node)] = node, self._word_value(node)
+        return self._values[id(node)][1]
+
+    def _word_value(self, node: exp.Expr) -> str:
         if day := constant_day(node, self.today):
             return day_text(day, self.turkish)
         simplest = self.plain(node)

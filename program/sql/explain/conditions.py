@@ -9,7 +9,7 @@ from sorgu.sql.explain.measures import kind_of
 from sorgu.sql.explain.periods import Period, joined, period_of, splits_day, word_period
 from sorgu.sql.explain.values import operand, word_constant
 from sorgu.sql.explain.wording import Wording
-from sorgu.sql.lineage import conjuncts, stored_column
+from sorgu.sql.lineage import conjuncts, stored_column, text_of
 
 _EQUALITY = {exp.EQ: ("{} is {}", "{} {}"), exp.NEQ: ("{} is not {}", "{} {} değil")}
 _WITH_CONSTANT = _EQUALITY | {
@@ -122,7 +122,8 @@ def _positive(test: exp.Expr, words: Wording) -> str:
         is_constant = (
             isinstance(words.plain(test.expression), _CONSTANTS) or test.expression.is_number
         )
-        forms = _WITH_CONSTANT if is_constant else _WITH_VALUE
+        is_quoted_text = text_of(test.expression, words.catalog) is not None
+        forms = _WITH_CONSTANT if is_constant or is_quoted_text else _WITH_VALUE
         if kind_of(test.this, words) == "date":
             forms = forms | _WITH_DATE
         other = _compared(test.expression, test, words)

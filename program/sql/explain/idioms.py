@@ -44,6 +44,7 @@ _PARTS_BY_NAME = {
     ),
 }
 _PARTS_BY_SLICE = {("1", "4"): "year", ("1", "7"): "month", ("1", "10"): "day"}
+_TO_MONDAY = ["weekday 0", "-6 days"]
 _GRAINS: tuple[Grain, ...] = ("week", "month", "quarter", "year")
 
 
@@ -70,6 +71,22 @@ def date_part(node: exp.Expr, catalog: Catalog, dialect: str) -> tuple[str, exp.
     name = node.name.lower() if isinstance(node, exp.Anonymous) else node.key
     if isinstance(node, exp.Func) and name in _PARTS_BY_NAME:
         return _PARTS_BY_NAME[name], next(node.iter_expressions())
+    if isinstance(node, exp.Div) and node.right.name == "3":
+        shifted = node.left.unnest()
+        if isinstance(shifted, exp.Add) and shifted.right.name == "2":
+            month = date_part(plain(shifted.left, catalog, dialect), catalog, dialect)
+            return ("quarter of year", month[1]) if month and month[0] == "month of year" else None
+    if (
+        isinstance(node, exp.Anonymous)
+        and [part.name for part in node.expressions[1:]] == _TO_MONDAY
+    ):
+        return "week", node.expressions[0]
+    return _part_of_stored_date(node, catalog, dialect)
+
+
+def _part_of_stored_date(
+    node: exp.Expr, catalog: Catalog, dialect: str
+) -> tuple[str, exp.Expr] | None:
     column = _only_column(node)
     stored = stored_column(column, catalog) if column else None
     if not column or not stored or stored.profile.kind not in DATE_KINDS:

@@ -52,6 +52,8 @@ _SOFTENED = {"k": "ğ", "p": "b", "ç": "c"}
 
 def table_name(table: Table, turkish: bool) -> str:
     words = list(name_words(local_name(table.name)))
+    if not table.synonyms and not table.description and any(map(str.isdigit, words)):
+        return table.local  # a code, which is no easier to read in pieces
     words[-1] = _singular(words[-1], _ENGLISH_PLURALS | _TURKISH_PLURALS)
     return _name(table, words, turkish)
 

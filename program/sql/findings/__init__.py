@@ -3,9 +3,12 @@
 A false finding costs a call and may spoil a right query, so each check stays silent when in doubt.
 """
 
+from collections.abc import Callable
+
 from sorgu.errors import QueryError
 from sorgu.message import Message
 from sorgu.retrievers.catalog import Catalog
+from sorgu.sql.compare import Rows
 from sorgu.sql.findings.contents import copied_table, unstored_text
 from sorgu.sql.findings.nulls import equals_null, not_in_nulls, nulls_first
 from sorgu.sql.findings.numbers import number_for_column, whole_division
@@ -31,11 +34,23 @@ _CHECKS = (
 )
 
 
-def findings(sql: str, catalog: Catalog, dialect: str, question: str) -> list[Message]:
-    """Each fact once. A message's `code` is the name of the check that found it."""
+def findings(
+    sql: str,
+    catalog: Catalog,
+    dialect: str,
+    question: str,
+    run: Callable[[str], Rows] | None = None,
+) -> list[Message]:
+    """Each fact once. A message's `code` is the name of the check that found it.
+
+    Given `run`, a suspicion of repeated rows or of NULLs is put to the database, and dropped if
+    the rows that the query reads do not bear it out. A query with no suspicion costs no call.
+    """
     try:
         tree = parse_query(sql, dialect)
     except QueryError:
         return []
-    query = Examined(tree=tree, sql=sql, catalog=catalog, dialect=dialect, question=question)
+    query = Examined(
+        tree=tree, sql=sql, catalog=catalog, dialect=dialect, question=question, run=run
+    )
     return list(dict.fromkeys(finding for check in _CHECKS for finding in check(query)))

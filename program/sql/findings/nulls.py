@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from sorgu.message import Message
 from sorgu.retrievers.catalog import Column
-from sorgu.sql.findings.query import Examined
+from sorgu.sql.findings.query import Examined, rows_of
 from sorgu.sql.lineage import by_position, conjuncts, row_tests, traced
 
 
@@ -67,4 +67,5 @@ def _may_be_null(node: exp.Expr, column: Column, query: Examined) -> bool:
         for test in tests:
             if any(query.column(other) is column for other in test.find_all(exp.Column)):
                 return False
-    return True
+    select = node.parent_select
+    return not (select and query.data_rules_out(rows_of(select, [node.is_(exp.null())])))

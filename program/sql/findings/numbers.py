@@ -15,7 +15,7 @@ from sorgu.sql.names import identifier
 _WHOLE_TYPE = re.compile(r"(tiny|small|medium|big)?(int|integer|serial)\d?\b", re.IGNORECASE)
 _KEEP_WHOLENESS = (exp.Add, exp.Sub, exp.Mul, exp.Neg, exp.Abs, exp.Min, exp.Max, exp.Coalesce)
 _PASS_ON_FIRST = (exp.Nullif, exp.Window, exp.Filter, exp.Lag, exp.Lead, exp.Alias)
-_MAX_DEPTH = 30
+_MAX_DEPTH = 16  # each output of a CTE may use the last one's twice, which doubles the work
 
 
 def whole_division(query: Examined) -> Iterator[Message]:

@@ -61,6 +61,9 @@ RIGHT = [
     f"SELECT l.product_id, SUM(i.total) {LINES} GROUP BY l.product_id",
     f"SELECT SUM(i.total) {LINES} WHERE l.product_id = 1",
     f"SELECT SUM(i.status = 'open') {LINES}",
+    f"SELECT SUM(i.total) {LINES} JOIN product p ON p.id = l.product_id WHERE p.title = 'pen'",
+    f"SELECT SUM(i.total * p.price) {LINES} JOIN product p ON p.id = l.product_id",
+    "SELECT COUNT(*) FROM customer a JOIN customer b ON a.city = b.city",
     "SELECT SUM(i.total) FROM invoice i JOIN shipment s ON s.invoice_id = i.id",
     f"SELECT SUM(total) FROM invoice i LEFT {PAYMENTS} WHERE p.id IS NULL",
     "SELECT SUM(i.total), SUM(l.q) FROM invoice i JOIN (SELECT invoice_id, SUM(quantity) q "
@@ -106,6 +109,24 @@ def test_nothing_is_found_in_right_queries(firm, sql):
 def test_a_finding_holds_only_on_its_engines(firm, dialect, found):
     sql = "SELECT rating / id FROM customer ORDER BY rating DESC LIMIT 1"
     assert codes(sql, firm.catalog, dialect) == found
+
+
+SUSPECTED = [
+    f"SELECT SUM(i.total) {LINES} WHERE i.id > {{}}",
+    "WITH t AS (SELECT {} AS n) SELECT name FROM customer WHERE id > (SELECT 2 * n FROM t) "
+    "ORDER BY rating LIMIT 1",
+    "SELECT 1 FROM customer WHERE id NOT IN (SELECT rating FROM customer WHERE id > 2 * {})",
+]
+
+
+@pytest.mark.parametrize("template", SUSPECTED)
+def test_the_data_confirms_or_clears_a_suspicion(firm, template):
+    def run(sql):
+        return firm.database.run(sql).records
+
+    assert findings(template.format(0), firm.catalog, "sqlite", "", run)
+    assert findings(template.format(1), firm.catalog, "sqlite", "")
+    assert not findings(template.format(1), firm.catalog, "sqlite", "", run)
 
 
 def test_a_backup_may_be_asked_for(firm):
