@@ -1,1 +1,1 @@
-"""Reading, checking and mending SQL. Nothing here calls a model."""
+"""Parse, fix, examine and explain SQL. Nothing here calls a model or opens a database."""

@@ -38,6 +38,12 @@ def small_letters(text: str) -> str:
     return ascii_lower(text.translate(_SMALL))
 
 
+def _capital_letters(text: str) -> str:
+    """Upper case for ASCII and Turkish letters alone: ß would become SS."""
+    turkish = text.translate(str.maketrans(_TO_CAPITAL))
+    return "".join(letter.upper() if letter.isascii() else letter for letter in turkish)
+
+
 def letter_case_edits(tree: exp.Expr, sql: str, catalog: Catalog, dialect: str) -> Iterator[Edit]:
     for test in tree.find_all(*_MATCHES):
         match = _caseless_match(test, dialect)
@@ -48,7 +54,8 @@ def letter_case_edits(tree: exp.Expr, sql: str, catalog: Catalog, dialect: str) 
         if not subject_span or len(text_spans) < len(match.texts):
             continue
         letters = _TO_CAPITAL if match.in_capitals else _TO_SMALL
-        sought = [text.name.translate(str.maketrans(letters)) for text in match.texts]
+        in_one_case = _capital_letters if match.in_capitals else small_letters
+        sought = [in_one_case(text.name) for text in match.texts]
         needed = ascii_lower("".join(sought))
         subject = sql[subject_span]
         for old, new in letters.items():
@@ -63,6 +70,8 @@ def letter_case_edits(tree: exp.Expr, sql: str, catalog: Catalog, dialect: str) 
 
 def _caseless_match(test: exp.Expr, dialect: str) -> _Match | None:
     subject = test.this
+    if isinstance(test.parent, exp.Escape) and test.parent.expression.name.isalpha():
+        return None  # the escape letter would change its case
     sides = test.expressions if isinstance(test, exp.In) else [test.expression]
     is_pattern = isinstance(test, exp.Like | exp.ILike)
     by_itself = isinstance(test, exp.ILike) or (is_pattern and engine(dialect).like_ignores_case)

@@ -147,17 +147,21 @@ def _offered(source: exp.Expr, name: str, catalog: Catalog, steps: int) -> Origi
     if not query or not steps:
         return None
     holder = cte_named(source) if isinstance(source, exp.Table) else None
-    names = source.alias_column_names or (holder and holder.alias_column_names)
-    for output_name, output in zip(
-        names or [output.output_name for output in query.selects], query.selects, strict=False
-    ):
+    renamed = source.alias_column_names or (holder and holder.alias_column_names)
+    names = renamed or [output.output_name for output in query.selects]
+    for output_name, output in zip(names, query.selects, strict=False):
         if fold(output_name) == fold(name):
             return Origin(source=source, definition=output.unalias())
-    while isinstance(query, exp.SetOperation):
-        query = query.left.unnest()
-    for inner in sources(query) if isinstance(query, exp.Select) and query.is_star else ():
+    for inner in _starred_sources(query):
         if found := _offered(inner, name, catalog, steps - 1):
             return Origin(
                 source=source, table=found.table, column=found.column, definition=found.definition
             )
     return None
+
+
+def _starred_sources(query: exp.Expr) -> list[exp.Expr]:
+    """The sources whose columns a `SELECT *` passes on."""
+    if isinstance(query, exp.SetOperation):
+        return _starred_sources(query.left.unnest())
+    return sources(query) if isinstance(query, exp.Select) and query.is_star else []

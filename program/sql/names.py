@@ -109,7 +109,8 @@ def dialect_title(dialect: str) -> str:
 def table_names(sql: str, dialect: str = "sqlite") -> list[str]:
     """The tables that `sql` reads, each once, in order of appearance."""
     trees = [tree for tree in Dialect.get_or_raise(dialect).parse(sql) if tree]
-    return list({fold(t.name): t.name for tree in trees for t in physical_tables(tree)}.values())
+    tables = [table for tree in trees for table in physical_tables(tree)]
+    return list({fold(table.name): table.name for table in tables}.values())
 
 
 def stands_for_text(column: exp.Column) -> bool:

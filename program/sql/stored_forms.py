@@ -8,7 +8,6 @@ from datetime import UTC, date, datetime
 from typing import Literal
 
 from sqlglot import Dialect, exp
-from sqlglot.time import format_time
 
 from sorgu.retrievers.catalog import Column, Kind
 from sorgu.sql.dialects import engine
@@ -76,7 +75,7 @@ def in_range(sql: str, column: Column, start: date | None, end: date | None, dia
 
 
 def time_bucket(sql: str, column: Column, grain: Grain, dialect: str) -> str:
-    """The day, the week's Monday, '2026-03', '2026-Q1' or the number 2026."""
+    """The day, the week's Monday, '2026-03', '2026-Q1' or 2026, which is text in SQLite."""
     day = as_date(sql, column, dialect)
     return day if grain == "day" else getattr(engine(dialect), grain).format(day)
 
@@ -127,7 +126,9 @@ def _text_as_date(sql: str, column: Column, dialect: str) -> str:
         text = target.to_text.format(f"NULLIF({sql}, 0)")
     if target.text_to_day:
         codes = Dialect.get_or_raise(dialect).INVERSE_TIME_MAPPING
-        return target.text_to_day.format(text, literal(format_time(form, codes)))
+        # sqlglot's own format_time leaves a final %M as it is, which MySQL reads as a month.
+        own_form = re.sub("%.", lambda code: codes.get(code[0], code[0]), form)
+        return target.text_to_day.format(text, literal(own_form))
     if not target.has_date_type and not _is_padded(column):
         return _unpadded_as_iso(text, form)
     iso = _padded_as_iso(text, form, dialect)

@@ -83,14 +83,11 @@ def resolve(node: exp.Column, catalog: Catalog) -> tuple[Table, Column] | None:
 
 def usage(tree: exp.Expr, catalog: Catalog) -> Usage:
     columns, selected, roles = set(), set(), set()
-    texts = {text_of(node, catalog) for node in tree.find_all(exp.Literal, exp.Column)}
     for node in tree.find_all(exp.Column):
-        if not (found := resolve(node, catalog)):
+        found = resolve(node, catalog)
+        if not found:
             continue
-        clause: exp.Expr = node
-        while clause.parent and not isinstance(clause.parent, exp.Select):
-            clause = clause.parent
-        pair = found[0].name, found[1].name
+        pair, clause = (found[0].name, found[1].name), _clause(node)
         if not isinstance(clause, exp.Join):
             columns.add(pair)
         if clause.arg_key == "expressions" and not clause.find_ancestor(exp.Subquery):
@@ -99,17 +96,28 @@ def usage(tree: exp.Expr, catalog: Catalog) -> Usage:
             roles.add(("counted" if node.find_ancestor(exp.Count) else "aggregated", pair))
         elif clause.arg_key in _CLAUSE_ROLES and not _links_queries(node):
             roles.add((_CLAUSE_ROLES[clause.arg_key], pair))
+    tables = [stored(node, catalog) for node in physical_tables(tree)]
+    texts = [text_of(node, catalog) for node in tree.find_all(exp.Literal, exp.Column)]
     return Usage(
-        frozenset(t.name for node in physical_tables(tree) if (t := stored(node, catalog))),
-        frozenset(columns),
-        frozenset(selected),
-        frozenset(roles),
-        tuple(term(output, catalog) for output in getattr(tree, "selects", ())),
-        tuple(_tests(tree, catalog)),
-        frozenset(text for text in texts if text is not None),
-        frozenset(float(node.name) for node in tree.find_all(exp.Literal) if node.is_number),
-        frozenset(operations(tree)),
+        tables=frozenset(table.name for table in tables if table),
+        columns=frozenset(columns),
+        selected=frozenset(selected),
+        roles=frozenset(roles),
+        outputs=tuple(term(output, catalog) for output in getattr(tree, "selects", ())),
+        tests=tuple(_tests(tree, catalog)),
+        texts=frozenset(text for text in texts if text is not None),
+        numbers=frozenset(
+            float(node.name) for node in tree.find_all(exp.Literal) if node.is_number
+        ),
+        operations=frozenset(operations(tree)),
     )
+
+
+def _clause(node: exp.Expr) -> exp.Expr:
+    """The part of its SELECT that `node` stands in."""
+    while node.parent and not isinstance(node.parent, exp.Select):
+        node = node.parent
+    return node
 
 
 def term(node: exp.Expr, catalog: Catalog) -> Term:
@@ -124,9 +132,11 @@ def term(node: exp.Expr, catalog: Catalog) -> Term:
 
 def _tests(tree: exp.Expr, catalog: Catalog) -> Iterator[Test]:
     for test in tree.find_all(exp.Predicate, exp.Limit, bfs=False):
-        negated = isinstance(test.parent, exp.Not) or bool(test.args.get("negate"))
         operator = "eq" if isinstance(test, exp.In) else test.key
-        operator = "or " * bool(test.find_ancestor(exp.Or)) + "not " * negated + operator
+        if isinstance(test.parent, exp.Not) or test.args.get("negate"):
+            operator = f"not {operator}"
+        if test.find_ancestor(exp.Or):
+            operator = f"or {operator}"
         tested = term(test.this, catalog) if test.this else Term(None)
         for side in test.iter_expressions():
             constant = float(side.to_py()) if side.is_number else text_of(side, catalog)
@@ -143,11 +153,15 @@ def operations(tree: exp.Expr) -> set[str]:
     kinds = {type(node) for node in tree.walk()}
     found = {name for name, types in _OPERATIONS.items() if kinds.intersection(types)}
     found |= {"desc" if key.args.get("desc") else "asc" for key in tree.find_all(exp.Ordered)}
-    found |= {"not" for node in tree.find_all(exp.Like, exp.Is) if node.args.get("negate")}
     outputs = tree.selects if isinstance(tree, exp.Query) else []
-    found |= {"shows_count" for output in outputs if output.find(exp.Count)}
-    found |= {"shows_plain" for output in outputs if not output.find(exp.AggFunc)}
-    found |= {"sorts_groups" for key in tree.find_all(exp.Ordered) if key.find(exp.AggFunc)}
+    if any(node.args.get("negate") for node in tree.find_all(exp.Like, exp.Is)):
+        found.add("not")
+    if any(output.find(exp.Count) for output in outputs):
+        found.add("shows_count")
+    if any(not output.find(exp.AggFunc) for output in outputs):
+        found.add("shows_plain")
+    if any(key.find(exp.AggFunc) for key in tree.find_all(exp.Ordered)):
+        found.add("sorts_groups")
     if any(output.is_star for output in outputs):
         return found | {"star"}
     return found | {{1: "one", 2: "two"}.get(len(outputs), "many")}

@@ -12,7 +12,8 @@ from sorgu.retrievers.catalog import Catalog
 from sorgu.sql.explain.conditions import word_conditions
 from sorgu.sql.explain.days import constant_day, day_text
 from sorgu.sql.explain.measures import word_measure
-from sorgu.sql.explain.queries import is_simple, word_existence, word_query, word_subquery
+from sorgu.sql.explain.queries import word_query
+from sorgu.sql.explain.subqueries import is_simple, word_existence, word_subquery
 from sorgu.sql.explain.values import word_value
 from sorgu.sql.explain.wording import Wording
 from sorgu.sql.parse import parse_query
@@ -68,9 +69,8 @@ class _Narrator(Wording):
         if day := constant_day(node, self.today):
             return day_text(day, self.turkish)
         simplest = self.plain(node)
-        if not isinstance(simplest, exp.Column) and (
-            name := self.term_for(node.unalias()) or self.term_for(simplest)
-        ):
+        name = self.term_for(node.unalias()) or self.term_for(simplest)
+        if name and not isinstance(simplest, exp.Column):
             return name
         if isinstance(simplest, exp.Query):
             return self.subquery(simplest)

@@ -8,17 +8,17 @@ from sorgu.sql.explain.joins import follows_key
 from sorgu.sql.explain.measures import kind_of
 from sorgu.sql.explain.periods import Period, joined, period_of, splits_day, word_period
 from sorgu.sql.explain.values import operand, word_constant
-from sorgu.sql.explain.wording import Wording
+from sorgu.sql.explain.wording import Forms, Wording
 from sorgu.sql.lineage import conjuncts, stored_column, text_of
 
-_EQUALITY = {exp.EQ: ("{} is {}", "{} {}"), exp.NEQ: ("{} is not {}", "{} {} değil")}
-_WITH_CONSTANT = _EQUALITY | {
+_EQUALITY: Forms = {exp.EQ: ("{} is {}", "{} {}"), exp.NEQ: ("{} is not {}", "{} {} değil")}
+_WITH_CONSTANT: Forms = _EQUALITY | {
     exp.GT: ("{} is over {}", "{} {} üzerinde"),
     exp.GTE: ("{} is at least {}", "{} en az {}"),
     exp.LT: ("{} is under {}", "{} {} altında"),
     exp.LTE: ("{} is at most {}", "{} en çok {}"),
 }
-_WITH_VALUE = {
+_WITH_VALUE: Forms = {
     exp.EQ: ("{} is the same as {}", "{} ile {} aynı"),
     exp.NEQ: ("{} differs from {}", "{} ile {} farklı"),
     exp.GT: ("{} is more than {}", "{}, {} değerinden büyük"),
@@ -26,7 +26,7 @@ _WITH_VALUE = {
     exp.LT: ("{} is less than {}", "{}, {} değerinden küçük"),
     exp.LTE: ("{} is at most {}", "{}, {} değerinden büyük değil"),
 }
-_WITH_DATE = {
+_WITH_DATE: Forms = {
     exp.GT: ("{} is after {}", "{}, {} sonrasında"),
     exp.GTE: ("{} is on or after {}", "{}, {} veya sonrası"),
     exp.LT: ("{} is before {}", "{}, {} öncesinde"),
@@ -98,6 +98,9 @@ def _test(test: exp.Expr, negated: bool, words: Wording) -> str:
     if isinstance(test, exp.Is) and isinstance(test.expression, exp.Null):
         forms = ("{} is not empty", "{} dolu") if negated else ("{} is empty", "{} boş")
         return words.say(*forms).format(words.value(test.this))
+    if isinstance(test, exp.Is) and isinstance(test.expression, exp.Boolean):
+        forms = _EQUALITY[exp.NEQ if negated else exp.EQ]
+        return words.say(*forms).format(words.value(test.this), words.value(test.expression))
     text = _positive(test, words)
     return (
         words.say(f"it is not so that ({text})", f"şu geçerli değil: ({text})") if negated else text
@@ -119,20 +122,23 @@ def _positive(test: exp.Expr, words: Wording) -> str:
         subject = words.value(test.this)
         return words.say(f"{subject} is from {low} to {high}", f"{subject} {low} – {high} arasında")
     if type(test) in _WITH_CONSTANT:
-        is_constant = (
-            isinstance(words.plain(test.expression), _CONSTANTS) or test.expression.is_number
-        )
-        is_quoted_text = text_of(test.expression, words.catalog) is not None
-        forms = _WITH_CONSTANT if is_constant or is_quoted_text else _WITH_VALUE
-        if kind_of(test.this, words) == "date":
-            forms = forms | _WITH_DATE
-        other = _compared(test.expression, test, words)
-        if isinstance(test, exp.EQ) and is_constant and other[0].isdigit():
-            return f"{operand(test.this, words)} {words.say('is', '=')} {other}"
-        return words.say(*forms[type(test)]).format(operand(test.this, words), other)
+        return _comparison(test, words)
     if isinstance(test, exp.Column):
         return words.say("{} is yes", "{} evet").format(words.value(test))
     return words.unworded(test)
+
+
+def _comparison(test: exp.Expr, words: Wording) -> str:
+    subject, other = operand(test.this, words), _compared(test.expression, test, words)
+    constant = words.plain(test.expression)
+    if isinstance(test, exp.EQ) and constant.is_number and not other.startswith("“"):
+        return words.say(f"{subject} is {other}", f"{subject} = {other}")
+    is_text = text_of(constant, words.catalog) is not None
+    is_constant = is_text or constant.is_number or isinstance(constant, _CONSTANTS)
+    forms = _WITH_CONSTANT if is_constant else _WITH_VALUE
+    if kind_of(test.this, words) == "date":
+        forms = forms | _WITH_DATE
+    return words.say(*forms[type(test)]).format(subject, other)
 
 
 def _compared(node: exp.Expr, test: exp.Expr, words: Wording) -> str:

@@ -9,11 +9,11 @@ from sorgu.sql.explain.idioms import date_part
 from sorgu.sql.explain.joins import identified, main_sources
 from sorgu.sql.explain.names import table_name
 from sorgu.sql.explain.values import operand, source_name
-from sorgu.sql.explain.wording import Wording
+from sorgu.sql.explain.wording import Forms, Wording
 from sorgu.sql.lineage import by_position, source_table, stored_column, traced
 from sorgu.sql.stored_forms import DATE_KINDS
 
-_AGGREGATES: dict[type[exp.Expr], tuple[str, str]] = {
+_AGGREGATES: Forms = {
     exp.Sum: ("the sum of {}", "toplam {}"),
     exp.Avg: ("the average {}", "ortalama {}"),
     exp.Max: ("the highest {}", "en yüksek {}"),
@@ -25,7 +25,10 @@ _AGGREGATES: dict[type[exp.Expr], tuple[str, str]] = {
     ),
     **dict.fromkeys((exp.Variance, exp.VariancePop), ("the variance of {}", "varyans ({})")),
 }
-_OF_DATES = {exp.Max: ("the latest {}", "en son {}"), exp.Min: ("the earliest {}", "en eski {}")}
+_OF_DATES: Forms = {
+    exp.Max: ("the latest {}", "en son {}"),
+    exp.Min: ("the earliest {}", "en eski {}"),
+}
 _OF_NEIGHBOURS = {
     exp.Lag: ("the previous row's {}", "önceki satırdaki {}"),
     exp.Lead: ("the next row's {}", "sonraki satırdaki {}"),
@@ -60,7 +63,7 @@ def word_measure(node: exp.Expr, words: Wording) -> str:
     test, value = _conditional(node, words)
     if not test:
         return _aggregate(node, value, words)
-    if value and not _is_one(value):
+    if value and not (_is_one(value) and isinstance(node, exp.Sum | exp.Count | exp.Avg)):
         return _only_where(_aggregate(node, value, words), test, words)
     if isinstance(node, exp.Avg):
         return _only_where(words.say("the share of rows", "kayıtların oranı"), test, words)
@@ -94,6 +97,8 @@ def kind_of(node: exp.Expr, words: Wording) -> str:
 def _conditional(call: exp.Expr, words: Wording) -> tuple[exp.Expr | None, exp.Expr | None]:
     """The test and the value in `SUM(CASE WHEN test THEN value END)`, or in `SUM(test)`."""
     argument = words.plain(call.this) if call.this else None
+    if isinstance(call, exp.Count) and isinstance(argument, exp.Distinct):
+        argument = argument.expressions[0] if len(argument.expressions) == 1 else argument
     if isinstance(argument, exp.Predicate | exp.Connector) and isinstance(call, exp.Sum | exp.Avg):
         return argument, None
     if isinstance(argument, exp.Case) and len(argument.args["ifs"]) == 1 and not argument.this:
@@ -104,12 +109,13 @@ def _conditional(call: exp.Expr, words: Wording) -> tuple[exp.Expr | None, exp.E
         return None, argument
     value = branch.args["true"]
     is_null = otherwise is None or isinstance(otherwise, exp.Null)
-    is_zero = not is_null and otherwise.is_number and otherwise.to_py() == 0
-    if _is_one(value):
-        # An average of ones and NULLs is no share, and a count of ones and zeros counts all.
-        fits = {exp.Sum: is_null or is_zero, exp.Count: is_null, exp.Avg: is_zero}.get(type(call))
+    is_zero = otherwise is not None and otherwise.is_number and otherwise.to_py() == 0
+    if isinstance(call, exp.Sum):
+        fits = is_null or is_zero
+    elif isinstance(call, exp.Avg) and _is_one(value):
+        fits = is_zero  # an average of ones and NULLs is no share
     else:
-        fits = is_null or (is_zero and isinstance(call, exp.Sum))
+        fits = is_null  # zeros would be counted, or lower an average
     return (branch.this, value) if fits else (None, argument)
 
 
@@ -133,7 +139,7 @@ def _aggregate(call: exp.Expr, argument: exp.Expr | None, words: Wording) -> str
     if argument is None or (isinstance(call, exp.Count) and _is_constant(argument)):
         return _row_count(call, words)
     if isinstance(call, exp.Count):
-        return _count(argument, words)
+        return _count(argument, isinstance(call.this, exp.Distinct), words)
     forms = _AGGREGATES[type(call)]
     if kind_of(argument, words) == "date":
         forms = _OF_DATES.get(type(call), forms)
@@ -153,9 +159,8 @@ def _argument(node: exp.Expr, words: Wording) -> str:
     return operand(node, words)
 
 
-def _count(argument: exp.Expr, words: Wording) -> str:
-    is_distinct = isinstance(argument, exp.Distinct)
-    counted = argument.expressions if is_distinct else [argument]
+def _count(argument: exp.Expr, is_distinct: bool, words: Wording) -> str:
+    counted = argument.expressions if isinstance(argument, exp.Distinct) else [argument]
     table = identified(counted[0], words.catalog) if len(counted) == 1 else None
     column = stored_column(counted[0], words.catalog)
     if table and (is_distinct or (column and column.primary)):

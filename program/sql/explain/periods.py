@@ -38,12 +38,11 @@ def period_of(test: exp.Expr, words: Wording) -> Period | None:
         return None
     if not isinstance(test, exp.GTE | exp.LT) and splits_day(test, words):
         return None
-    days = {
-        exp.GT: Days(high.last + _DAY, None),
-        exp.GTE: Days(low.first, None),
-        exp.LT: Days(None, low.first - _DAY),
-        exp.LTE: Days(None, high.last),
-    }.get(type(test), Days(low.first, high.last))
+    days = Days(low.first, high.last)
+    if isinstance(test, exp.GT | exp.GTE):
+        days = Days(low.first if isinstance(test, exp.GTE) else high.last + _DAY, None)
+    elif isinstance(test, exp.LT | exp.LTE):
+        days = Days(None, high.last if isinstance(test, exp.LTE) else low.first - _DAY)
     return Period(words.value(dated), days)
 
 

@@ -10,12 +10,12 @@ from sorgu.sql.explain.days import is_now
 from sorgu.sql.explain.idioms import date_part
 from sorgu.sql.explain.joins import main_sources
 from sorgu.sql.explain.names import alias_name, column_name, owned, table_name
-from sorgu.sql.explain.wording import Wording
+from sorgu.sql.explain.wording import Forms, Wording
 from sorgu.sql.lineage import origin, source_query, source_table, sources
 
 _LONGEST_DEFINITION = 45  # characters; past this, a step's output goes by its name
 _GROUPED_FROM = 10_000  # a smaller number may be a year
-_SIGNS = {exp.Add: "+", exp.Sub: "−", exp.Mul: "×", exp.Div: "÷"}
+_SIGNS: dict[type[exp.Expr], str] = {exp.Add: "+", exp.Sub: "−", exp.Mul: "×", exp.Div: "÷"}
 _DATE_PARTS = {
     "year": ("year", "yıl"),
     "quarter": ("quarter", "çeyrek"),
@@ -31,7 +31,7 @@ _DATE_PARTS = {
     "day of month": ("day of the month", "ayın günü"),
     "weekday": ("day of the week", "haftanın günü"),
 }
-_OF_ONE_VALUE = {
+_OF_ONE_VALUE: Forms = {
     exp.Abs: ("{} without its sign", "{} (işaretsiz)"),
     exp.Round: ("{} (rounded)", "{} (yuvarlanmış)"),
     exp.Floor: ("{} (rounded down)", "{} (aşağı yuvarlanmış)"),

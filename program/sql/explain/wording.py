@@ -16,6 +16,8 @@ from sorgu.sql.explain.joins import stored_place
 from sorgu.sql.lineage import conjuncts
 from sorgu.sql.parse import node_text
 
+Forms = dict[type[exp.Expr], tuple[str, str]]  # for each kind of node, its English and Turkish
+
 
 class Wording(ABC):
     """Values, conditions and queries contain each other, and reach each other through this."""

@@ -29,6 +29,8 @@ class Joined:
             self._add_test(test)
         for join in select.args["joins"]:
             self._add_shared_columns(join)
+            if join.kind in ("SEMI", "ANTI") or join.method:
+                self.unclear.add(join.this.alias_or_name)
         keys = [self._place(key) or self._place(traced(key, catalog)) for key in group_keys(select)]
         self.grouped = {place for place in keys if place}
 

@@ -88,10 +88,9 @@ def _is_ordered(node: exp.Column) -> bool:
     if isinstance(node.parent, (exp.Ordered, exp.Min, exp.Max, *RANGE_TESTS)):
         return True
     select = node.parent_select
-    order = select.args.get("order") if select else None
-    return bool(select and order) and any(
-        by_position(key.this, select) is node for key in order.expressions
-    )
+    if not select or not select.args.get("order"):
+        return False
+    return any(by_position(key.this, select) is node for key in select.args["order"].expressions)
 
 
 def _misordered(node: exp.Column, column: Column, dialect: str) -> bool:

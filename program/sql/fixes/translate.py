@@ -36,6 +36,9 @@ def _write(original: exp.Query, sql: str, target: str) -> str:
     tree = original.copy()
     if target == "sqlite":
         rewrite_for_sqlite(tree)
+    else:
+        for call in list(tree.find_all(exp.Year, exp.Quarter, exp.Month, exp.Day)):
+            call.replace(exp.Extract(this=exp.var(call.key.upper()), expression=call.this))
     if "NULLS " not in sql.upper():  # the author asked for no order of NULLs, so none is added
         ordering = Dialect.get_or_raise(target).NULL_ORDERING
         for key in tree.find_all(exp.Ordered):

@@ -41,6 +41,11 @@ def test_stored_forms_read_as_the_plain_column(firm, dialect):
         )
 
 
+def test_a_join_that_has_no_wording_is_quoted(firm):
+    sql = "SELECT name FROM customer c ANTI JOIN invoice i ON i.customer_id = c.id"
+    assert "[not put in words: ANTI JOIN invoice" in explained(sql, firm.catalog, "en", "duckdb")
+
+
 def test_the_glossarys_words_are_used(firm):
     invoice = firm.catalog["invoice"]
     columns = (

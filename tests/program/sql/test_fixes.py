@@ -106,5 +106,10 @@ def test_a_translation_that_loses_an_argument_is_an_error(call, target):
         translate(f"SELECT {call}", "sqlite", target)
 
 
+def test_year_is_translated_for_postgres():
+    translated = translate("SELECT YEAR(day) FROM sale", "postgres", "postgres")
+    assert translated == "SELECT EXTRACT(YEAR FROM day) FROM sale"
+
+
 def test_now_is_translated():
     assert "now" not in translate("SELECT strftime('%Y', 'now'), date('now')", "sqlite", "mysql")
