@@ -1,6 +1,5 @@
 """What asking a question returns."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from html import escape
 from typing import Any, Self
@@ -9,14 +8,12 @@ import dspy
 import pandas as pd
 
 from sorgu.database import Result
-from sorgu.errors import InputError, QueryError
+from sorgu.errors import InputError
 from sorgu.message import Message
 from sorgu.outcome import NO_ROWS, Attempt, Outcome
 from sorgu.question import Question
 from sorgu.retrievers.found import Found
 from sorgu.retrievers.shared import Shared
-from sorgu.sql.names import physical_tables, stored
-from sorgu.sql.parse import parse_query
 from sorgu.tabular import table_json
 
 DOUBTFUL = 0.5
@@ -50,6 +47,7 @@ class Answer(dspy.Prediction):
         chosen = None if outcome.status == "declined" else outcome.chosen
         shown = _as_choice(question, chosen or Attempt("", ""))
         has_rows = outcome.status in ("answered", "empty")
+        read = [table.name for table in question.tables_read(shown.sql)]
         answer = cls(
             question=question.text,
             english=outcome.english,
@@ -66,7 +64,7 @@ class Answer(dspy.Prediction):
             unknown_words=outcome.unknown_words,
             confidence=outcome.confidence,
             reason=outcome.reason,
-            tables=outcome.found.tables if outcome.found else _tables_read(question, shown.sql),
+            tables=outcome.found.tables if outcome.found else read,
             context=outcome.context,
             attempts=[Attempt(a.sql, a.written, a.problem, a.logprob) for a in outcome.attempts],
             model=model,
@@ -166,11 +164,3 @@ def _as_choice(question: Question, attempt: Attempt) -> Choice:
         changes=attempt.changes,
         findings=attempt.findings,
     )
-
-
-def _tables_read(question: Question, sql: str) -> list[str]:
-    with suppress(QueryError):
-        nodes = physical_tables(parse_query(sql, question.database.dialect))
-        tables = [stored(node, question.catalog) for node in nodes]
-        return list(dict.fromkeys(table.name for table in tables if table))
-    return []

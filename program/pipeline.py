@@ -84,6 +84,7 @@ class TextToSQL(dspy.Module):
         if preset and settings:
             raise InputError("Give preset= or settings=, not both: a preset is a set of settings.")
         self.method, self.window = method, window
+        self.is_on_test = False  # an evaluation sets it, so that no question meets its own answer
         self._sample_rows = sample_rows
         self._shared = SharedSettings(settings or methods.settings_for(method, preset))
         methods.check_method(method, self.settings)
@@ -158,6 +159,7 @@ class TextToSQL(dspy.Module):
             history=checked_turns(history),
             index=self.indexes.open(database, self.settings),
             settings=self.settings,
+            is_on_test=self.is_on_test,
         )
 
     def current_model(self) -> Model:

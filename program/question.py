@@ -9,11 +9,11 @@ from typing import Any, NamedTuple, TypeAlias
 import dspy
 
 from sorgu.database import Database
-from sorgu.errors import InputError
+from sorgu.errors import InputError, QueryError
 from sorgu.index import Index
 from sorgu.knowledge.glossary import Glossary
 from sorgu.knowledge.terms import Term
-from sorgu.retrievers.catalog import Catalog
+from sorgu.retrievers.catalog import Catalog, Table
 from sorgu.retrievers.found import Found, Value
 from sorgu.retrievers.language.detect import language
 from sorgu.retrievers.language.numbers import Quantity, quantities
@@ -21,6 +21,8 @@ from sorgu.retrievers.language.periods import Period, periods
 from sorgu.services import service_errors
 from sorgu.settings import Settings
 from sorgu.sql.explain import explain
+from sorgu.sql.names import physical_tables, stored
+from sorgu.sql.parse import parse_query
 
 MAX_QUESTION = 1000  # characters; the same holds for a hint
 _KEPT_TURNS = 3
@@ -49,6 +51,7 @@ class Question:
     history: tuple[Turn, ...]
     index: Index
     settings: Settings
+    is_on_test: bool = False  # a query saved for these very words must not help
     english: str = ""  # a translation, with which retrieval then searches too
     follows_up: bool = False  # retrieval then searches with the earlier questions too
 
@@ -107,6 +110,15 @@ class Question:
             )
         keys = [key for name in found.context for key in self.catalog[name].keys]
         return replace(found, joins=[key for key in keys if key.target in found.context])
+
+    def tables_read(self, sql: str) -> list[Table]:
+        """The database's tables that `sql` reads, each once; none if it does not parse."""
+        try:
+            nodes = physical_tables(parse_query(sql, self.database.dialect))
+        except QueryError:
+            return []
+        tables = filter(None, (stored(node, self.catalog) for node in nodes))
+        return list({table.name: table for table in tables}.values())
 
     def explain(self, sql: str) -> str:
         """What `sql` computes, in Turkish for a Turkish question and otherwise in English."""

@@ -3,7 +3,7 @@ import dspy
 
 class GenerateSQL(dspy.Signature):
     """Write one read-only SQL query, in the given dialect, that answers the question from the
-    tables shown. Follow any rule in the notes. Use values and formats as they are stored, and
+    tables shown. Follow any business rules. Use values and formats as they are stored, and
     write dates as literals, counted from today. Select only what is asked for, do not round, and
     give each output column a readable name in the question's language.
     Reply with the SQL alone. If two readings are equally likely, give both queries, each ending
@@ -11,9 +11,9 @@ class GenerateSQL(dspy.Signature):
     and why. Only if no sensible reading exists, reply "ASK: " and a question. Write those in the
     question's language."""
 
-    tables: str = dspy.InputField()
+    tables: str = dspy.InputField(desc="the database, and any business rules")
     dialect: str = dspy.InputField(default="")
     today: str = dspy.InputField(default="")
-    notes: str = dspy.InputField(default="", desc="facts, business rules and earlier questions")
+    notes: str = dspy.InputField(default="", desc="facts, hints and earlier questions")
     question: str = dspy.InputField()
     sql: str = dspy.OutputField()

@@ -11,15 +11,14 @@ from dspy.utils.callback import BaseCallback
 from dspy.utils.exceptions import AdapterParseError
 
 from sorgu.compiled import SHIPPED_INSTRUCTIONS, Prompt, predictor_of
+from sorgu.methods.demos import chosen_demos
 from sorgu.models.calling import call_model
 from sorgu.models.profile import ModelProfile, model_profile
-from sorgu.prompts.adapter import CompactAdapter, labelled
-from sorgu.prompts.budget import estimate_tokens
+from sorgu.prompts.adapter import CompactAdapter
 from sorgu.sql.extract import without_reasoning
 from sorgu.sql.names import dialect_title
 
 _OUTPUTS = {"translate": "english", "link": "columns", "generate": "sql", "repair": "sql"}
-_DEMO_OVERHEAD = 10  # tokens of a chat template around one demo
 
 
 @dataclass(frozen=True)
@@ -62,8 +61,12 @@ class Model:
         demos: Sequence[Any] | None = None,
         config: Mapping[str, Any] | None = None,
         engine_options: Mapping[str, Any] | None = None,
+        untraced: Sequence[str] = (),
     ) -> list[Reply]:
-        """One reply, or the beams of a search. Only an embedded model gets `engine_options`."""
+        """One reply, or the beams of a search.
+
+        Only an embedded model gets `engine_options`. No demo will hold the inputs in `untraced`.
+        """
         predictor, prompt = predictor_of(self.program, stage), self.prompt(stage)
         lm = predictor.lm or self.lm
         profile = model_profile(lm, self.window)
@@ -79,7 +82,7 @@ class Model:
             options["topic"] = instructions
             if isinstance(adapter, CompactAdapter):  # under another, a reply is more than SQL
                 options |= engine_options or {}
-        demos = _fitting(prompt.demos if demos is None else demos, signature, inputs, profile)
+        demos = chosen_demos(prompt.demos if demos is None else demos, signature, inputs, profile)
         module, listener = getattr(self.program, stage), _LastResponse()
 
         def call(lm: dspy.BaseLM) -> str:
@@ -91,6 +94,7 @@ class Model:
                     )
                 except AdapterParseError as error:  # bare SQL is understood under any adapter
                     return error.lm_response
+            _leave_out_of_trace(untraced, predictor)
             return str(reply[_OUTPUTS[stage]] or "")
 
         return _replies(call_model(lm, profile, call), _OUTPUTS[stage], listener.response)
@@ -138,26 +142,12 @@ def _options(
     return {**defaults, **profile.options, **predictor.config, **options}
 
 
-def _fitting(
-    demos: Sequence[Any],
-    signature: type[dspy.Signature],
-    inputs: Mapping[str, str],
-    profile: ModelProfile,
-) -> list[Any]:
-    """The whole demos that the window has room for. The last are the most relevant."""
-    if not demos:
-        return []
-    *_, output = signature.output_fields
-    required = [name for name, spec in signature.input_fields.items() if spec.is_required()]
-    room = profile.window - profile.output_limit
-    room -= estimate_tokens(signature.instructions + labelled(signature, inputs))
-    kept = []
-    for demo in reversed(demos):
-        if all(demo.get(name) for name in (*required, output)):
-            room -= estimate_tokens(labelled(signature, demo) + str(demo[output])) + _DEMO_OVERHEAD
-            if room > 0:
-                kept.append(demo)
-    return kept[::-1]
+def _leave_out_of_trace(names: Sequence[str], predictor: dspy.Predict) -> None:
+    """Optimisers make demos of the trace, and show it to the model that rewrites instructions."""
+    for traced, inputs, _ in (dspy.settings.trace or [])[-1:]:
+        if traced is predictor:
+            for name in names:
+                inputs.pop(name, None)
 
 
 def _replies(text: str, output: str, response: Response | None) -> list[Reply]:

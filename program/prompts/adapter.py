@@ -15,6 +15,10 @@ class CompactAdapter(dspy.Adapter):
         self, signature: type[dspy.Signature], demos: list[dict[str, Any]], inputs: dict[str, Any]
     ) -> Prompt:
         [output] = signature.output_fields
+        if demos and not any(demo.get("tables") for demo in demos):
+            # One description serves them all, and at the start a provider can cache it.
+            demos = [{**demos[0], "tables": inputs.get("tables")}, *demos[1:]]
+            inputs = {**inputs, "tables": ""}
         messages = []
         for demo in demos:
             messages += [Message.user(labelled(signature, demo)), Message.assistant(demo[output])]

@@ -21,7 +21,8 @@ _ASK_FOR_MORE = 'To see other tables or columns before you answer, reply "NEED: 
 class Shown:
     text: str
     tables: list[str]  # those whose columns the text gives
-    is_whole: bool
+    is_whole: bool  # no table is left out
+    is_same_for_all: bool  # no question had a part in choosing the tables
     narrowed: list[str] = field(default_factory=list)  # those of them that lack some columns
 
 
@@ -47,7 +48,8 @@ class Overview:
                 names = self._members(shown)
                 text = self._with_others(text, names, self._catalog.tables, budget)
                 if estimate_tokens(text) <= budget:
-                    return Shown(text, names, is_whole=len(names) == len(self._catalog.tables))
+                    is_whole = len(names) == len(self._catalog.tables)
+                    return Shown(text, names, is_whole=is_whole, is_same_for_all=True)
         return None
 
     def part(self, needed: Sequence[Table], ranked: Sequence[Table], budget: int) -> Shown:
@@ -62,7 +64,8 @@ class Overview:
         names = self._members([*needed, *more])
         text = "\n".join(text for text, _ in entries)
         narrowed = [t.name for t in (*needed, *more) if t is not self._catalog[t.name]]
-        return Shown(self._with_others(text, names, ranked, budget), names, False, narrowed)
+        text = self._with_others(text, names, ranked, budget)
+        return Shown(text, names, is_whole=False, is_same_for_all=False, narrowed=narrowed)
 
     def holds(self, tables: Sequence[Table], budget: int) -> bool:
         """Whether `part` has room for these as its needed tables."""

@@ -28,6 +28,7 @@ SEVERAL_READINGS = Message(
 )
 _SHOWN_LENGTH = 4000  # characters of a faulty query: the model has to rewrite all of it
 _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()  # in any locale
+_EXAMPLES = 2
 _NO_MORE_TABLES = "No more tables can be shown."
 
 
@@ -35,19 +36,24 @@ def answer(question: Question, model: Model) -> Outcome:
     return _Conversation(question, model, shown_tables(question, model)).answer()
 
 
-def inputs(question: Question, model: Model, shown: Shown | None = None) -> dict[str, str]:
-    """What the predictor that writes SQL is given. The parts that never change come first."""
-    shown = shown or shown_tables(question, model)
-    notes = business_rules(question, shown.tables, model.profile.budget)
-    for solved in similar_examples(question):
-        notes.append(f"A saved query, for {solved.question!r}: {solved.sql}")
+def inputs(question: Question, model: Model) -> dict[str, str]:
+    """What a demo holds: the question and its facts, but no description of the database."""
     return {
-        "tables": shown.text,
         "dialect": dialect_title(question.database.dialect),
         "today": f"{question.today}, a {_WEEKDAYS[question.today.weekday()]}",
-        "notes": "\n".join(notes + facts(question)),
+        "notes": "\n".join(facts(question)),
         "question": question.text,
     }
+
+
+def _database(question: Question, model: Model, shown: Shown) -> str:
+    """The tables, the firm's rules and its nearest saved queries. What never changes is first."""
+    background = business_rules(question, shown.tables, model.profile.budget)
+    examples = [(solved.question, solved.sql) for solved in similar_examples(question)]
+    compile_error = question.database.compile_error
+    examples += question.glossary.examples_for(question.text, compile_error, question.today)
+    background += [f"A saved query, for {title!r}: {sql}" for title, sql in examples[:_EXAMPLES]]
+    return "\n".join([shown.text, *background])
 
 
 def prepare(question: Question, model: Model) -> None:
@@ -89,12 +95,20 @@ class _Conversation:
     def _ask(self, faulty: Sequence[Attempt]) -> tuple[Said, list[Attempt]]:
         """What the model says, and each of its queries as it ran."""
         question = self.question
-        given = inputs(question, self.model, self.shown)
-        # The tables open the message, and an embedded model can keep them for the next process.
-        is_kept = self.shown.is_whole and not faulty
-        options = {"stable": self.shown.text} if is_kept else {}
+        given = inputs(question, self.model)
+        given["tables"] = _database(question, self.model, self.shown)
+        # An embedded model keeps the prompt up to this text on disk, for the next process.
+        stable = self.shown.text
+        if faulty or not self.shown.is_same_for_all:
+            stable = self.model.prompt("repair" if faulty else "generate").instructions[:1]
         [reply, *_] = write_sql(
-            question, self.model, given, faulty, shown_length=_SHOWN_LENGTH, engine_options=options
+            question,
+            self.model,
+            given,
+            faulty,
+            shown_length=_SHOWN_LENGTH,
+            engine_options={"stable": stable},
+            untraced=["tables"],
         )
         said = understand(reply.text, question.database.dialect)
         self.follows_up |= said.follows_up and bool(question.history)

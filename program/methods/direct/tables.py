@@ -3,12 +3,11 @@
 import re
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
 from fnmatch import fnmatchcase
 
 from cachetools import LRUCache, cached
 
-from sorgu.errors import QueryError
+from sorgu.methods.demos import by_likeness
 from sorgu.methods.model import Model
 from sorgu.methods.steps import link_columns
 from sorgu.prompts.budget import narrow
@@ -17,12 +16,11 @@ from sorgu.prompts.overview import Overview, Shown, is_live
 from sorgu.question import Question
 from sorgu.retrievers.catalog import Catalog, Table
 from sorgu.retrievers.language.text import fold
-from sorgu.sql.names import physical_tables, stored
-from sorgu.sql.parse import parse_query
 
 _WIDE = 150  # columns in one table; past this, the model picks them if they do not all fit
 _NARROWEST = 12
 _ASKED_TABLES = 12
+_LIKEST_DEMOS = 2
 
 
 def shown_tables(question: Question, model: Model, asked: Sequence[Table] = ()) -> Shown:
@@ -33,7 +31,7 @@ def shown_tables(question: Question, model: Model, asked: Sequence[Table] = ()) 
     overview = _overview(question.catalog, question.database.dialect)
     budget = budget_for_tables(question, model.profile.budget)
     catalog, found = question.catalog, question.found
-    names = [table.name for table in (*asked, *_earlier_tables(question))]
+    names = [table.name for table in (*asked, *_precedents(question, model))]
     names += [name for term in question.terms for name in term.tables]
     needed = [catalog[name] for name in dict.fromkeys([*names, *found.tables])]
     needed = _within(needed, question, model, overview, budget)
@@ -93,13 +91,12 @@ def _by_likelihood(question: Question) -> list[Table]:
     return [catalog[name] for name in dict.fromkeys(names + [t.name for t in catalog.tables])]
 
 
-def _earlier_tables(question: Question) -> list[Table]:
-    """Those of the last query, on which a follow-up would build."""
-    for turn in question.history[-1:]:
-        with suppress(QueryError):
-            nodes = physical_tables(parse_query(turn.sql, question.database.dialect))
-            return [table for node in nodes if (table := stored(node, question.catalog))]
-    return []
+def _precedents(question: Question, model: Model) -> list[Table]:
+    """The tables of the last query, on which a follow-up would build, and of the likest demos."""
+    demos = model.prompt("generate").demos
+    queries = [turn.sql for turn in question.history[-1:]]
+    queries += [demos[i].get("sql") for i in by_likeness(demos, question.text)[:_LIKEST_DEMOS]]
+    return [table for sql in filter(None, queries) for table in question.tables_read(sql)]
 
 
 def _within(

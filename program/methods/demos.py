@@ -1,0 +1,52 @@
+"""Choose the demos that go with a question."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import dspy
+
+from sorgu.knowledge.examples import nearest
+from sorgu.models.profile import ModelProfile
+from sorgu.prompts.adapter import labelled
+from sorgu.prompts.budget import estimate_tokens
+
+_OVERHEAD = 10  # tokens of a chat template around one demo
+_SHARE = 0.4  # of the budget for a database, for demos that hold none
+
+
+def chosen_demos(
+    demos: Sequence[Any],
+    signature: type[dspy.Signature],
+    inputs: Mapping[str, str],
+    profile: ModelProfile,
+) -> list[Any]:
+    """All of `demos` if they fit, and otherwise those most like the question, the likest last."""
+    *_, output = signature.output_fields
+    demos = [demo for demo in demos if demo.get("question") and demo.get(output)]
+    if not demos:
+        return []
+    room = profile.window - profile.output_limit
+    room -= estimate_tokens(signature.instructions + labelled(signature, inputs))
+    if "tables" in inputs and not any(demo.get("tables") for demo in demos):
+        room = min(room, int(profile.budget * _SHARE))
+    sizes = [estimate_tokens(labelled(signature, d) + str(d[output])) + _OVERHEAD for d in demos]
+    if sum(sizes) < room:
+        return demos
+    kept = []
+    for position in by_likeness(demos, inputs["question"]):
+        if sizes[position] < room:
+            room -= sizes[position]
+            kept.append(demos[position])
+    return kept[::-1]
+
+
+def by_likeness(demos: Sequence[Any], question: str) -> list[int]:
+    """The positions of `demos`, the likest first. Among equals, an optimiser puts its best last."""
+    texts = {position: str(demo.get("question") or "") for position, demo in enumerate(demos)}
+    ranked: list[int] = []
+    # `nearest` stops at a fraction of its best score, so it is asked again for the rest.
+    while found := nearest(question, list(texts.values()), len(texts)):
+        positions = list(texts)
+        ranked += [positions[index] for index in found]
+        texts = {position: texts[position] for position in positions if position not in ranked}
+    return ranked + list(texts)[::-1]
