@@ -6,9 +6,8 @@ import dspy
 
 from sorgu.errors import InputError
 from sorgu.models.batch import batch_lm
-from sorgu.models.failures import model_errors as model_errors
 from sorgu.models.hosted import hosted_lm
-from sorgu.models.local import WINDOW, LocalEngine, local_lm
+from sorgu.models.local import LocalEngine, local_lm
 from sorgu.retrievers.shared import Shared
 
 
@@ -42,16 +41,6 @@ def choose_lm(lm: dspy.BaseLM | str | None = None, api_base: str | None = None) 
     if lm.startswith("batch:"):
         return batch_lm(lm.removeprefix("batch:"))
     return local_lm(lm.removeprefix("local/") or None)
-
-
-def is_local(lm: dspy.BaseLM) -> bool:
-    return isinstance(getattr(lm, "engine", None), LocalEngine)
-
-
-def window(lm: dspy.BaseLM) -> int:
-    """How many tokens a prompt and its reply may take. Self-hosted servers default to few."""
-    small = lm.model.startswith(("local/", "ollama")) or lm.kwargs.get("api_base")
-    return WINDOW if small else 32_000
 
 
 def load_lm(lm: dspy.BaseLM) -> None:

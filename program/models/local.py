@@ -25,13 +25,12 @@ if TYPE_CHECKING:
     from sorgu.models.model import Model
     from sorgu.models.prefixes import Prefixes
 
-WINDOW = 4096
-MAX_TOKENS = 256
 CPU_WINDOW = 8192  # each token takes up to 0.2 MB of memory
 
 _CAPABLE_REPLY = 1024
 _SMALL_REPLY = 256
 _BEAM_REPLY = 100
+_OTHER_TEXT = "\x1f"  # a control character, so two prompts part where one has it
 _TURN_SECONDS = 0.1  # between looks at whether a waiting question was cancelled
 
 # Without a level of its own, this logger prints all that llama.cpp says.
@@ -44,8 +43,8 @@ class LocalEngine(Engine):
     A request may carry these in `config.extensions`:
 
     - `topic`: requests of one topic share a context, so what they begin with is read once.
-    - `stable`: a text in the last message that seldom changes. The prompt up to its end is kept
-      on disk, as all that comes before that message is anyway.
+    - `stable`: a text in any message. The prompt up to its end seldom changes, and is kept on
+      disk. Without it, all that comes before the last message is kept.
     - `openings`: the reply starts with the likeliest of these texts.
     - `guide`: a plan for a beam search. `provider_data["beams"]` then lists each query that was
       found, with its log probability. A hybrid model writes one reply instead.
@@ -179,9 +178,14 @@ def _lasting_prefix(
     model: "Model", messages: list[tuple[str, str]], prompt: list[int], stable: str
 ) -> list[int]:
     """The start of `prompt` that the next question's will share."""
-    *earlier, (role, text) = messages
-    end = text.index(stable) + len(stable) if stable in text else 0
-    unasked = model.chat([*earlier, (role, text[:end])])
+    lasting = [*messages[:-1], (messages[-1][0], "")]
+    for place, (role, text) in enumerate(messages):
+        if stable and stable in text:
+            # The later messages stay, since a template may refuse a conversation without them.
+            cut = (role, text[: text.index(stable) + len(stable)] + _OTHER_TEXT)
+            lasting = [*messages[:place], cut, *messages[place + 1 :]]
+            break
+    unasked = model.chat(lasting)
     return prompt[: Prefix.similarity(prompt[:-1], unasked)]
 
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 import dspy
 import pytest
 from dspy.lm15 import Config, Message, Request
+from dspy.utils.exceptions import AdapterParseError
 
 from sorgu.errors import CancelledError, ModelError
 from sorgu.models.failures import model_errors
@@ -81,6 +82,22 @@ def test_the_stable_text_is_read_from_disk_by_a_new_context(tiny):
     ask(lm, TABLES + "\nOne?", stable=TABLES[8:], topic="one")
     again = ask(lm, TABLES + "\nTwo?", stable=TABLES[8:], topic="two")
     assert again.usage.cache_read_tokens >= len(TABLES)
+
+
+@pytest.mark.parametrize("in_system", [False, True])
+def test_demos_after_the_stable_text_write_no_new_file(tiny, tmp_path, in_system):
+    lm = tiny()
+    for demo in ("One?", "Two?"):
+        first = demo if in_system else TABLES + demo
+        request = Request(
+            model=lm.model,
+            system=TABLES if in_system else None,
+            messages=(Message.user(first), Message.assistant("1"), Message.user("q")),
+            config=Config(max_tokens=1, extensions={"stable": TABLES, "topic": demo}),
+        )
+        reply = lm(request)
+    assert reply.usage.cache_read_tokens >= len(TABLES)
+    assert len(list(tmp_path.glob("prefixes/*"))) == 1
 
 
 def test_a_hybrid_model_writes_one_reply_in_place_of_beams(tiny):
@@ -162,3 +179,11 @@ def test_a_question_that_waits_for_its_turn_can_be_cancelled(tiny):
     stop.set()
     with pytest.raises(CancelledError), watching(print, stop):
         ask(lm, "q")
+
+
+@pytest.mark.parametrize("adapter", [dspy.ChatAdapter(), dspy.JSONAdapter(), dspy.XMLAdapter()])
+def test_a_stock_adapter_reaches_the_model(tiny, adapter):
+    lm = tiny().copy(max_tokens=5)
+    with dspy.context(lm=lm, adapter=adapter), pytest.raises(AdapterParseError):
+        dspy.Predict("question -> answer")(question="q")  # random weights follow no format
+    assert lm.history[0]["response"].usage.output_tokens == 5

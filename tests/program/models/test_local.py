@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from dspy.lm15 import Config, Message, Request
 
-from sorgu import Settings, TextToSQL, stages
+from sorgu import Settings, TextToSQL
 from sorgu.bank import shipped_database
 from sorgu.errors import CancelledError
 from sorgu.models import sampling, weights
@@ -44,9 +44,10 @@ def test_a_column_named_like_a_keyword_does_not_stop_a_query_from_ending(lm, sho
 
 def test_no_call_is_spent_narrowing_a_table_that_would_not_be_shown(lm, shop):
     execute(shop, f"CREATE TABLE rainfall ({', '.join(f'day_{n}' for n in range(200))})")
-    case = TextToSQL(shop, settings=Settings(top_k=4)).case("How many customers are there?")
-    assert "rainfall" in case.found.context
-    assert "rainfall" not in [table.name for table in stages.link(case, pytest.fail, lm)]
+    program = TextToSQL(shop, lm=lm, settings=Settings(top_k=4))
+    assert "rainfall" in program.retrieve("How many customers are there?").context
+    assert rows(program("How many customers are there?")) == [[3]]
+    assert not program.link.history
 
 
 def test_a_preset_starts_its_reply_with_a_query(lm, shop):

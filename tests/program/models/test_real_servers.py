@@ -65,7 +65,7 @@ def test_the_server_says_what_it_runs(lm):
 def test_each_method_answers(lm, options):
     answer = TextToSQL(shipped_database(), lm=lm, **options)("How many products are there?")
     wanted = Database(shipped_database()).run("SELECT count(*) FROM product")
-    assert (answer.status, rows(answer)) == ("answered", [list(wanted.rows[0])])
+    assert (answer.status, rows(answer)) == ("answered", rows(wanted))
 
 
 def test_a_prompt_past_the_window_is_an_error(lm):
