@@ -95,7 +95,7 @@ def test_saved_sql_teaches_joins_rules_labels_words_and_metrics(run):
         "where": "knd = 1",
         "source": "reports.sql:4",
     }
-    assert glossary["filters"]["iadeler"]["sql"].endswith("typ = 8")
+    assert glossary["filters"]["iadeler"]["sql"] == "cnc <> 1 AND typ = 8"
     assert [example["question"] for example in glossary["examples"]] == ["Aylık ciro", "İadeler"]
     assert "canary" not in str(glossary)
 
