@@ -6,6 +6,7 @@ from sorgu.errors import QueryError
 from sorgu.knowledge.remembered import Entry, RememberedQueries
 from sorgu.knowledge.remembered.patterns import Asked
 from sorgu.knowledge.remembered.search import examples_for, queries_for
+from sorgu.knowledge.remembered.wording import wording
 from sorgu.message import Message
 from sorgu.outcome import NO_ROWS, Attempt, Outcome
 from sorgu.question import Question
@@ -18,7 +19,6 @@ REMEMBERED = Message(
     "This question's query was remembered.", "Bu sorunun sorgusu kayıtlıydı.", "remembered"
 )
 _EXAMPLES = 2
-_LONGEST_REPORT = 3000
 _MOST_RUN = 3  # of the patterns that fit one question
 
 
@@ -44,18 +44,26 @@ def recall(question: Question) -> Outcome | None:
     return Outcome("answered", REMEMBERED, Attempt(sql, sql, result=result), confidence=1.0)
 
 
-def similar_examples(question: Question, longest: int = _LONGEST_REPORT) -> list[Solved]:
-    """The nearest remembered queries, then saved reports of up to `longest` characters.
-
-    Any that the schema or `exclude=` has outdated is left out.
-    """
-    compile_error = question.database.compile_error
+def similar_examples(question: Question) -> list[Solved]:
+    """The nearest remembered queries, without any that the schema or `exclude=` has outdated."""
     near = examples_for(question.text, _entries(question), _EXAMPLES)
-    pairs = [(text, sql) for text, sql in near if not compile_error(sql)]
-    reports = question.glossary.examples_for(question.text, compile_error, question.today)
-    pairs += [(title, sql) for title, sql in reports if len(sql) <= longest]
-    return [Solved(text, sql) for text, sql in pairs[:_EXAMPLES]]
+    return [Solved(text, sql) for text, sql in near if not question.database.compile_error(sql)]
+
+
+def saved_reports(question: Question) -> list[Solved]:
+    """The nearest of the glossary's examples. They may be too long for a small model."""
+    compile_error = question.database.compile_error
+    near = question.glossary.examples_for(question.text, compile_error, question.today, _EXAMPLES)
+    return [Solved(title, sql) for title, sql in near if _may_help(title, question)]
 
 
 def _entries(question: Question) -> list[Entry]:
-    return RememberedQueries(question.database).entries() if question.settings.remembered else []
+    if not question.settings.remembered:
+        return []
+    entries = RememberedQueries(question.database).entries()
+    return [entry for entry in entries if _may_help(entry.question, question)]
+
+
+def _may_help(saved: str, question: Question) -> bool:
+    """In an evaluation, no question may meet its own answer."""
+    return not question.is_on_test or wording(saved) != wording(question.text)

@@ -42,6 +42,12 @@ def test_in_doubt_it_is_only_an_example(program, script, question, hint):
     assert REVENUE in script.everything and "asked on 2026-02-28" in script.everything
 
 
+def test_a_question_on_test_never_meets_its_own_answer(program, script):
+    program.is_on_test = True
+    assert rows(program("vanda bu ay ciro", today=date(2026, 2, 28))) == [[0]]
+    assert REVENUE not in script.everything
+
+
 def test_patterns_that_disagree_give_no_answer(program):
     other = REVENUE.replace("Van", "Sinop").replace("sum(net)", "sum(net) / 2")
     program.remember("Sinop'ta bu ay ciro", other, today=date(2026, 2, 28))
