@@ -1,7 +1,7 @@
 """A result's cells as plain JSON values, with the type of each column."""
 
 import math
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -32,7 +32,9 @@ def column_type(cells: pd.Series) -> str:
     kinds = {_TYPES.get(type(cell), "text") for cell in cells if cell is not None}
     if kinds == {"integer", "number"}:
         return "number"
-    return kinds.pop() if len(kinds) == 1 else "mixed" if kinds else "null"
+    if len(kinds) > 1:
+        return "mixed"
+    return kinds.pop() if kinds else "null"
 
 
 def plain(cell: Any) -> Any:
@@ -41,6 +43,8 @@ def plain(cell: Any) -> Any:
         return f"0x{cell.hex()}"
     if isinstance(cell, date | time):
         return cell.isoformat()
+    if isinstance(cell, timedelta) and cell < timedelta(0):
+        return f"-{-cell}"  # Python writes minus one hour as "-1 day, 23:00:00"
     if isinstance(cell, Decimal):
         return f"{cell:f}"
     exact = (isinstance(cell, int) and abs(cell) < _EXACT) or (

@@ -1,15 +1,16 @@
 """What `Database` needs from each kind of database."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import AbstractContextManager
-from typing import Protocol
-
-from sqlglot import exp
+from typing import Any, Protocol
 
 from sorgu.database.cells import Cells
-from sorgu.database.hiding import Reads, Visibility
-from sorgu.database.result import Limits, Result
-from sorgu.retrievers.catalog import Catalog
+from sorgu.database.hiding import Visibility
+from sorgu.database.result import Limits
+from sorgu.database.schema import Schema
+from sorgu.database.statement import Statement
+
+Rows = tuple[list[str], Iterable[Sequence[Any]]]  # the columns' names, and the rows as they come
 
 
 class Backend(Protocol):
@@ -17,14 +18,19 @@ class Backend(Protocol):
     dialect: str  # as sqlglot calls it
 
     def schema_stamp(self) -> Hashable:
-        """A value that changes whenever the schema does."""
+        """A value that changes whenever the schema does, and as seldom otherwise as is cheap."""
 
-    def stamp(self) -> Hashable:
-        """A value that changes whenever the schema or the data does."""
+    def data_stamp(self) -> Hashable:
+        """A value that changes whenever the data does."""
 
-    def schema(self) -> tuple[Catalog, Reads]: ...
+    def schema(self) -> Schema: ...
 
     def cells(self) -> AbstractContextManager[Cells]: ...
 
-    def run(self, sql: str, tree: exp.Query, visible: Visibility, limits: Limits) -> Result:
-        """Run what the parser has passed. With a limit of no rows, only compile it."""
+    def checked(self, sql: str, visible: Visibility) -> Statement:
+        """Raises QueryError unless `sql` is one query that reads only what is visible."""
+
+    def rows(
+        self, statement: Statement, visible: Visibility, limits: Limits
+    ) -> AbstractContextManager[Rows]:
+        """Run a checked statement. With a limit of no rows, only compile it."""

@@ -23,7 +23,13 @@ class Mark(NamedTuple):
     """What shows cheaply that rows were added to a table. A part that is not cheap is None."""
 
     rows: int | None
-    last_key: int | None
+    last_key: int | str | None
+
+
+def by_column(columns: Sequence[Column], rows: Sequence[Row]) -> dict[str, tuple[object, ...]]:
+    if not rows:
+        return {column.name: () for column in columns}
+    return dict(zip((column.name for column in columns), zip(*rows, strict=True), strict=True))
 
 
 class Cells(Protocol):

@@ -1,104 +1,113 @@
-"""Apply `exclude=`: hide tables and columns from the catalog and from queries."""
+"""Apply `exclude=` and `include=` to a schema."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
 
-from sqlglot import exp
-
-from sorgu.errors import InputError, QueryError
+from sorgu.database.policy import Policy
+from sorgu.database.schema import Place, Schema
+from sorgu.database.server.calls import own_names
+from sorgu.database.views import ANYTHING, view_reads
 from sorgu.retrievers.catalog import Catalog, Key, Table
-from sorgu.retrievers.language.text import fold
-from sorgu.sql.names import identifier_node, physical_tables, stored, table_node
-
-Reads = dict[str, set[tuple[str, str]]]  # the (table, column) pairs behind each view
-ANYTHING = ("*", "*")  # what a view reads whose definition is unknown
-
-
-@dataclass(frozen=True)
-class Policy:
-    """What the owner of a database has chosen to hide, show and allow."""
-
-    exclude: tuple[str, ...] = ()
-    includes: tuple[tuple[str, ...], ...] = ()  # a name must be in every one of these lists
-    reveal: tuple[str, ...] = ()
-    functions: frozenset[str] = frozenset()
-    masks: bool = True
 
 
 class Visibility:
-    """What is left of a schema once `table` and `table.column` patterns are hidden."""
+    """What is left of a schema under a policy.
 
-    def __init__(self, schema: Catalog, reads: Reads, policy: Policy) -> None:
-        self._schema, self.policy = schema, policy
-        self._patterns = [_pattern(name) for name in policy.exclude]
-        tables = [
-            replace(table, columns=tuple(c for c in table.columns if self._shows(table, c.name)))
-            for table in schema.tables
-            if all(self.may_read(*read) for read in reads.get(table.name, ()))
-        ]
-        kept = Catalog(tuple(table for table in tables if table.columns))
-        self.catalog = Catalog(
-            tuple(replace(t, keys=tuple(k for k in t.keys if _joins(k, kept))) for t in kept.tables)
-        )
+    An excluded column is read by nothing, not even by a view. What is merely not included can
+    still lie behind a view that is.
+    """
+
+    def __init__(self, schema: Schema, policy: Policy, earlier: "Visibility | None" = None) -> None:
+        self.schema = schema
+        self.policy = policy
+        self.functions = schema.functions | own_names(policy.functions)
+        self._excluded: set[Place] = set()
+        self._named: set[Place] = set()  # the same, without the views that merely read them
+        self.readable = schema.catalog  # all but what is excluded
+        if policy.exclude:
+            self._exclude(earlier)
+            self.readable = _kept(self.readable, lambda t, c: (t.name, c) not in self._excluded)
+        self.catalog = _kept(self.readable, policy.offers) if policy.includes else self.readable
 
     def may_read(self, table: str, column: str) -> bool:
-        if not self._patterns:
+        """For SQLite's authorizer, which sees through views. `column` is empty for a count."""
+        if not self.policy.hides:
             return True
         # SQLite's own tables would give away the hidden names.
-        if table.lower().startswith("sqlite_") or (table, column) == ANYTHING:
+        if table.lower().startswith("sqlite_"):
             return False
-        return self._shows(self._schema.table(table) or Table(table, ()), column)
+        return not self._is_excluded(table, column)
 
-    def check(self, exclude: Iterable[str]) -> None:
-        """Refuse a name that hides nothing: its typo would otherwise be a leak."""
-        for name in exclude:
-            pattern = _pattern(name)
-            columns = ((table, c.name) for table in self._schema.tables for c in table.columns)
-            if "*" not in name and not any(_hides(pattern, *column) for column in columns):
-                raise InputError(f"Cannot exclude {name!r}: there is no such table or column.")
+    def _exclude(self, earlier: "Visibility | None") -> None:
+        catalog = self.schema.catalog
+        self._excluded = {
+            (table.name, column)
+            for table in catalog.tables
+            for column in table.column_names
+            if self.policy.excludes(table, column)
+        }
+        if earlier:
+            self._excluded |= earlier._still_excluded(catalog)
+        while inherited := self._inherited() - self._excluded:
+            self._excluded |= inherited
+        self._named = set(self._excluded)
+        for view, reads in view_reads(self.schema, self.functions).items():
+            if ANYTHING in reads or any(self._is_excluded(*read) for read in reads):
+                self._excluded |= {(view, column) for column in catalog[view].column_names}
 
-    def narrow(self, tree: exp.Query, sql: str, dialect: str) -> bool:
-        """Make `tree` read each partly hidden table through its visible columns alone.
+    def _is_excluded(self, name: str, column: str) -> bool:
+        table = self.schema.catalog.table(name) or Table(name, ())
+        if found := table.column(column):
+            return (table.name, found.name) in self._excluded
+        places = [(table.name, other) for other in table.column_names]
+        return self._excluded.issuperset(places) if places else self.policy.excludes(table, column)
 
-        Returns whether it changed.
-        """
-        narrowed = False
-        for node in physical_tables(tree) if self._patterns else []:
-            whole = stored(node, self._schema)
-            table = self.catalog.table(whole.name) if whole else None
-            if not whole or not table or table.name != whole.name:
-                raise QueryError(f"no such table: {node.name}", sql)
-            if len(table.columns) < len(whole.columns):
-                columns = [exp.column(identifier_node(c.name, dialect)) for c in table.columns]
-                # Qualified, so that a CTE of the same name cannot capture it.
-                source = table_node(replace(table, qualified=True), dialect)
-                visible = exp.select(*columns).from_(source).subquery()
-                visible.set("alias", node.args.get("alias") or exp.TableAlias(this=node.this))
-                visible.set("joins", node.args.get("joins"))
-                node.replace(visible)
-                narrowed = True
-        for column in tree.find_all(exp.Column) if narrowed else ():
-            column.set("db", None)  # a subquery is in no schema
-        return narrowed
+    def _inherited(self) -> set[Place]:
+        """A parent table shows its children's rows, so each gives away the other's columns."""
+        found = set()
+        for pair in self.schema.inherits:
+            for one, other in (pair, pair[::-1]):
+                columns = self.schema.catalog[other].column_names
+                found |= {(other, c) for c in columns if (one, c) in self._excluded}
+        return found
 
-    def _shows(self, table: Table, column: str) -> bool:
-        return not any(_hides(pattern, table, column) for pattern in self._patterns)
+    def _still_excluded(self, later: Catalog) -> set[Place]:
+        """What was excluded here, under whatever name it has in a later catalog."""
+        before = self.schema.catalog
+        old_names = {table.name for table in before.tables}
+        now = {table.name: table for table in later.tables}
+        new_tables = [table for table in later.tables if table.name not in old_names]
+        found = set()
+        for name, column in self._named:
+            old = before[name]
+            renamed = [t for t in new_tables if t.column_names == old.column_names]
+            for table in [now[name]] if name in now else renamed:
+                if column in table.column_names:
+                    found.add((table.name, column))
+                elif name in now:  # any new column may be the old one
+                    found |= {(name, c) for c in table.column_names if c not in old.column_names}
+        return found
+
+    @cached_property
+    def included_views(self) -> set[str]:
+        """The views that the owner offers by `include=`."""
+        return {table.name for table in self.catalog.tables if table.view and self.policy.includes}
 
 
-def _pattern(name: str) -> str:
-    return fold(name.strip()).replace("[", "[[]").replace("?", "[?]")
-
-
-def _hides(pattern: str, table: Table, column: str) -> bool:
-    """A name without a schema hides that table in every schema."""
-    names = {table.name, table.local}
-    if "." in pattern and not pattern.startswith("*"):
-        names.add(f"{table.schema}.{table.local}")
-    names |= {f"{name}.{column}" for name in names if column and "." in pattern}
-    return any(fnmatchcase(fold(name), pattern) for name in names)
+def _kept(catalog: Catalog, keeps: Callable[[Table, str], bool]) -> Catalog:
+    tables = [
+        replace(table, columns=tuple(c for c in table.columns if keeps(table, c.name)))
+        for table in catalog.tables
+    ]
+    kept = Catalog(tuple(table for table in tables if table.columns))
+    return Catalog(
+        tuple(replace(t, keys=tuple(k for k in t.keys if _joins(k, kept))) for t in kept.tables)
+    )
 
 
 def _joins(key: Key, catalog: Catalog) -> bool:
-    own, target = catalog.table(key.table), catalog.table(key.target)
-    return bool(own and target and all(own.column(a) and target.column(b) for a, b in key.pairs))
+    table, target = catalog.table(key.table), catalog.table(key.target)
+    if not table or not target:
+        return False
+    return all(table.column(start) and target.column(end) for start, end in key.pairs)

@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
@@ -14,7 +14,10 @@ from sorgu.database.cells import (
     VALUE_LENGTH,
     Cells,
     Row,
+    by_column,
 )
+from sorgu.database.secrets.keeper import Reading
+from sorgu.database.secrets.verdicts import Verdict
 from sorgu.retrievers.catalog import Column, Table
 
 CELL_LENGTH = 40  # characters kept of a cell in a sample row
@@ -38,68 +41,94 @@ class Sampler:
         self._values_left = VALUES_PER_DATABASE
         self._columns_left = sum(len(table.columns) for table in tables)
 
-    def read(self, table: Table) -> Table | None:
-        """The table with its cells; None if it cannot be read just now."""
-        columns = [column for column in table.columns if not column.secret]
-        first = self._cells.first_rows(table, columns) if columns else []
-        if first is None:
-            return None
-        if self._sample_rows and first:
-            table = replace(table, samples=self._samples(table, columns, first))
-        if not self._values or not columns:
+    def fill(self, table: Table, reading: Reading) -> Table:
+        """The table with its secret columns marked, and with the cells of the others."""
+        verdict = reading.examined.verdict
+        table = marked(table, verdict)
+        if reading.first is None:
+            return self._unread(table)
+        if self._sample_rows and reading.first:
+            table = replace(table, samples=self._samples(table, reading))
+        if not self._values:
             return table
-        if len(first) < FIRST_ROWS:
-            return self._short(table, columns, first)
-        return self._long(table, columns, first)
+        is_short = len(reading.first) < FIRST_ROWS
+        table = replace(
+            table, row_count=len(reading.first) if is_short else self._cells.row_count(table)
+        )
+        rows = reading.spread or reading.first
+        stored = by_column(reading.columns, rows)
+        shown = verdict.screened(reading.columns, rows)
+        places = _pooled_places(table, len(rows))
+        bounds = {} if is_short else self._long_bounds(table, stored)
+        columns = []
+        for column in table.columns:
+            if not column.secret:
+                cells = shown[column.name]
+                ends = cells if is_short else bounds.get(column.name, ())
+                column = replace(
+                    column,
+                    pool=tuple(cells[place] for place in places),
+                    bounds=_bounds(ends) if _bounds(cells) else None,
+                )
+                column = self._with_texts(table, column, verdict, stored[column.name], cells)
+            columns.append(column)
+        return replace(table, columns=tuple(columns))
 
-    def unread(self, table: Table) -> Table:
-        """A table without cells, whose texts must therefore be sought when they are named."""
+    def _unread(self, table: Table) -> Table:
+        """Its texts must be sought when they are named."""
+        is_sought = self._values and not table.view
         columns = [
-            replace(column, partial=self._values and self._may_index(column))
-            for column in table.columns
+            replace(c, partial=is_sought and not c.secret and self._cells.holds_text(c))
+            for c in table.columns
         ]
         return replace(table, columns=tuple(columns))
 
-    def _samples(
-        self, table: Table, columns: Sequence[Column], first: list[Row]
-    ) -> tuple[dict[str, object], ...]:
-        rows = self._cells.sample_rows(table, columns, self._sample_rows) or first
-        names = [column.name for column in columns]
-        drawn = random.Random(table.name).sample(rows, min(self._sample_rows, len(rows)))
-        return tuple(dict(zip(names, map(_cut, row), strict=True)) for row in drawn)
+    def _samples(self, table: Table, reading: Reading) -> tuple[dict[str, object], ...]:
+        count, columns = self._sample_rows, reading.columns
+        rows = self._cells.sample_rows(table, columns, count) or reading.first or []
+        drawn = random.Random(table.name).sample(rows, min(count, len(rows)))
+        shown = reading.examined.verdict.screened(columns, drawn)
+        names = [column.name for column in table.columns if not column.secret]
+        if not names:
+            return ()
+        return tuple({name: _cut(shown[name][row]) for name in names} for row in range(len(drawn)))
 
-    def _short(self, table: Table, columns: Sequence[Column], rows: list[Row]) -> Table:
-        """Everything comes from the rows at hand."""
-        whole, pools = by_column(columns, rows), by_column(columns, _drawn(table, rows))
-        filled = []
-        for column in table.columns:
-            cells = whole.get(column.name, ())
-            column = replace(column, pool=pools.get(column.name, ()), bounds=_bounds(cells))
-            texts = short_texts(cells) if self._may_index(column) else []
-            filled.append(self._with_values(column, texts, complete=True))
-        return replace(table, columns=tuple(filled), row_count=len(rows))
-
-    def _long(self, table: Table, columns: Sequence[Column], first: list[Row]) -> Table:
-        table = replace(table, row_count=self._cells.row_count(table))
-        scannable = table.row_count is not None and table.row_count <= ROWS_SCANNED
-        pools = by_column(columns, _drawn(table, self._cells.spread_rows(table, columns) or first))
-        ordered = [c for c in columns if (scannable or c.indexed) and _bounds(pools[c.name])]
+    def _long_bounds(self, table: Table, cells: Mapping[str, Sequence[object]]) -> dict[str, Row]:
+        ordered = [
+            column
+            for column in table.columns
+            if not column.secret
+            and (_is_scannable(table) or column.indexed)
+            and _bounds(cells[column.name])
+        ]
         found = self._cells.bounds(table, ordered) if ordered else None
-        bounds = {column.name: pair for column, pair in zip(ordered, found or (), strict=False)}
-        filled = []
-        for column in table.columns:
-            pool = pools.get(column.name, ())
-            column = replace(column, pool=pool, bounds=_bounds(bounds.get(column.name, ())))
-            texts: list[str] | None = []
-            if self._may_index(column) and not _only_numbers(pool):
-                texts = self._cells.texts(table, column, self._value_limit() + 1)
-            complete = scannable and texts is not None
-            texts = short_texts(pool) if texts is None else texts
-            filled.append(self._with_values(column, texts, complete=complete))
-        return replace(table, columns=tuple(filled))
+        return {column.name: ends for column, ends in zip(ordered, found or (), strict=False)}
+
+    def _with_texts(
+        self,
+        table: Table,
+        column: Column,
+        verdict: Verdict,
+        stored: Sequence[object],
+        shown: Sequence[object],
+    ) -> Column:
+        """A text that a model may not see as it is stored is left out, and sought when named."""
+        if not self._cells.holds_text(column) or _only_numbers(stored):
+            return self._with_values(column, [], complete=True)
+        complete = table.row_count == len(stored)
+        is_setting = verdict.key_values and column.name in verdict.key_values.values
+        if not complete and not is_setting:
+            texts = self._cells.texts(table, column, self._value_limit() + 1)
+            if texts is not None:
+                stored, shown = texts, verdict.shown_to_model(column.name, texts)
+                complete = _is_scannable(table)
+        texts = unchanged_texts(stored, shown)
+        column = self._with_values(column, texts, complete=complete)
+        is_screened = not is_setting and len(texts) < len(short_texts(stored))
+        return replace(column, partial=True) if is_screened else column
 
     def _with_values(self, column: Column, texts: list[str], *, complete: bool) -> Column:
-        if column.type.lower().startswith("enum") and not column.secret:
+        if column.type.lower().startswith("enum"):
             texts = [label.replace("''", "'") for label in _ENUM_LABEL.findall(column.type)]
             complete = True
         values = tuple(texts[: self._value_limit()])
@@ -112,14 +141,14 @@ class Sampler:
         share = _SHARES * self._values_left // max(1, self._columns_left)
         return min(VALUES_PER_COLUMN, self._values_left, share)
 
-    def _may_index(self, column: Column) -> bool:
-        return not column.secret and self._cells.holds_text(column)
+
+def marked(table: Table, verdict: Verdict) -> Table:
+    columns = [replace(c, secret=True) if verdict.hides(c.name) else c for c in table.columns]
+    return replace(table, columns=tuple(columns))
 
 
-def by_column(columns: Sequence[Column], rows: Sequence[Row]) -> dict[str, tuple[object, ...]]:
-    if not rows:
-        return {column.name: () for column in columns}
-    return dict(zip((column.name for column in columns), zip(*rows, strict=True), strict=True))
+def unchanged_texts(stored: Sequence[object], shown: Sequence[object]) -> list[str]:
+    return short_texts(cell for cell, form in zip(stored, shown, strict=True) if cell == form)
 
 
 def short_texts(cells: Iterable[object]) -> list[str]:
@@ -128,11 +157,14 @@ def short_texts(cells: Iterable[object]) -> list[str]:
     return [text for text in texts if 0 < len(text) <= VALUE_LENGTH and text != BINARY]
 
 
-def _drawn(table: Table, rows: list[Row]) -> list[Row]:
-    if len(rows) <= POOL_ROWS:
-        return rows
-    places = random.Random(table.name).sample(range(len(rows)), POOL_ROWS)
-    return [rows[place] for place in sorted(places)]
+def _pooled_places(table: Table, count: int) -> Sequence[int]:
+    if count <= POOL_ROWS:
+        return range(count)
+    return sorted(random.Random(table.name).sample(range(count), POOL_ROWS))
+
+
+def _is_scannable(table: Table) -> bool:
+    return table.row_count is not None and table.row_count <= ROWS_SCANNED
 
 
 def _only_numbers(cells: Sequence[object]) -> bool:

@@ -1,6 +1,6 @@
 """Any database that SQLAlchemy and sqlglot both know. Every transaction is rolled back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, ClassVar
 
@@ -13,6 +13,7 @@ from sorgu.errors import DatabaseError
 
 # Of a URL's query, only these are kept in a name: any other might be a credential.
 _PLACES = ("host", "port", "unix_socket", "dbname", "service", "options")
+_BATCH_ROWS = 50  # a batch is in memory before its size is checked, and a cell may be 1 MB
 
 
 class AlchemyServer(Server):
@@ -30,7 +31,7 @@ class AlchemyServer(Server):
         if engine:  # a pool of our own, so that our session settings never reach the owner's
             options["pool"] = engine.pool.recreate()
         else:
-            options["pool_pre_ping"] = True
+            options.setdefault("pool_pre_ping", True)
             if self.driver and "+" not in url.drivername:
                 url = url.set(drivername=f"{kind}+{self.driver}")
                 url = url.set(query={"connect_timeout": "10", **url.query})
@@ -38,6 +39,10 @@ class AlchemyServer(Server):
 
     def begin(self, connection: sa.Connection, seconds: float) -> None:
         """Make the transaction read-only and bound its time, where the engine has a way."""
+
+    def decoded(self, result: sa.CursorResult[Any]) -> Iterable[Sequence[Any]]:
+        """The rows, with any cell mended that the driver gives in an odd form."""
+        return result
 
     @contextmanager
     def connect(self) -> Iterator[sa.Connection]:
@@ -54,11 +59,11 @@ class AlchemyServer(Server):
 
     @contextmanager
     def read(self, connection: sa.Connection, sql: str, seconds: float) -> Iterator[Rows]:
-        options = {"stream_results": True, "no_parameters": True}
+        options = {"stream_results": True, "max_row_buffer": _BATCH_ROWS, "no_parameters": True}
         try:
             self.begin(connection, seconds)
             with connection.exec_driver_sql(sql, execution_options=options) as result:
-                yield list(result.keys()), result
+                yield list(result.keys()), self.decoded(result)
         except sa.exc.DBAPIError as error:
             if error.connection_invalidated:
                 raise
@@ -74,18 +79,18 @@ class AlchemyServer(Server):
         schema, names = inspector.default_schema_name or "", inspector.get_view_names()
         primary, foreign = inspector.get_multi_pk_constraint(), inspector.get_multi_foreign_keys()
         columns, keys = [], []
-        for place, own in inspector.get_multi_columns(kind=ObjectKind.ANY).items():
+        for place, listed in inspector.get_multi_columns(kind=ObjectKind.ANY).items():
             table = schema, place[1]
             columns += [
                 (*table, place[1] in names, "", c["name"], str(c["type"]), c.get("comment"))
-                for c in own
+                for c in listed
             ]
             first = primary[place]["constrained_columns"] if place in primary else []
             keys += [(*table, "", "p", name, "", "", "") for name in first]
-            for at, key in enumerate(foreign.get(place, [])):
+            for number, key in enumerate(foreign.get(place, [])):
                 target = key["referred_schema"] or schema, key["referred_table"]
                 pairs = zip(key["constrained_columns"], key["referred_columns"], strict=True)
-                keys += [(*table, str(at), "f", name, *target, other) for name, other in pairs]
+                keys += [(*table, str(number), "f", name, *target, other) for name, other in pairs]
         return Described(schema, columns, keys, [(schema, name, "") for name in names])
 
 

@@ -61,7 +61,7 @@ class ServerCells:
         low, high = ends[0][0], ends[0][1] - run + 1
         select = self.select(table, self.column(key), *map(self.shown, columns))
         select = select.order_by(self._ordered(key)).limit(run)
-        rows = {}
+        rows: dict[object, Row] = {}
         for place in range(POOL_PLACES):
             start = low + (high - low) * place // (POOL_PLACES - 1)
             if (found := self.fetch(select.where(self.column(key) >= start))) is None:
@@ -78,7 +78,7 @@ class ServerCells:
 
     def marks(self, tables: Sequence[Table]) -> dict[str, Mark]:
         asked = [(table.name, sql) for table in tables if (sql := self._mark(table))]
-        marks = {}
+        marks: dict[str, Mark] = {}
         for start in range(0, len(asked), _MARKS_AT_ONCE):
             names, parts = zip(*asked[start : start + _MARKS_AT_ONCE], strict=True)
             for row in self._run(f"SELECT {', '.join(parts)}", _MARK_SECONDS) or ():
@@ -123,6 +123,13 @@ class ServerCells:
         values = [cell for (cell,) in rows if cell is not None]
         held = self._held(target, other, values) if values else None
         return None if held is None else sum(value in held for value in values) / len(values)
+
+    def last_key(self, table: Table) -> str | None:
+        """SQL for a value that grows when a row is added, if an index gives one."""
+        if not (key := _counter(table)):
+            return None
+        source = table_identifier(table, self.dialect)
+        return f"(SELECT max({identifier(key.name, self.dialect)}) FROM {source})"
 
     def is_huge(self, table: Table) -> bool:
         """Whether a filter without an index would read too much."""
@@ -183,12 +190,11 @@ class ServerCells:
         """As text, since a question waits while this is written for every table."""
         if table.view:
             return None
-        source = table_identifier(table, self.dialect)
-        if table.row_count is not None and table.row_count <= NEW_ROWS:
-            return f"(SELECT count(*) FROM {source}), NULL"
-        if key := _counter(table):
-            return f"NULL, (SELECT max({identifier(key.name, self.dialect)}) FROM {source})"
-        return None
+        last_key = self.last_key(table)
+        short = FIRST_ROWS if last_key else NEW_ROWS
+        if table.row_count is not None and table.row_count <= short:
+            return f"(SELECT count(*) FROM {table_identifier(table, self.dialect)}), NULL"
+        return last_key and f"NULL, {last_key}"
 
 
 def _counter(table: Table) -> Column | None:

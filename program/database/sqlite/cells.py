@@ -20,6 +20,7 @@ from sorgu.database.cells import (
     Row,
 )
 from sorgu.database.sqlite.limits import deadline, is_databases_fault
+from sorgu.progress import checkpoint
 from sorgu.retrievers.catalog import Column, Table
 from sorgu.sql.names import quote
 
@@ -66,7 +67,7 @@ class SQLiteCells:
 
     def marks(self, tables: Sequence[Table]) -> dict[str, Mark]:
         tables = [table for table in tables if not table.view]
-        marks = {}
+        marks: dict[str, Mark] = {}
         for start in range(0, len(tables), _MARKS_AT_ONCE):
             batch = tables[start : start + _MARKS_AT_ONCE]
             for row in self._fetch(f"SELECT {', '.join(map(_mark, batch))}") or ():
@@ -144,6 +145,7 @@ class SQLiteCells:
             with deadline(self._connection, SECONDS):
                 return self._connection.execute(sql, parameters).fetchall()
         except sqlite3.OperationalError as error:
+            checkpoint()
             if is_databases_fault(error):
                 raise
             return None
@@ -161,6 +163,6 @@ def _mark(table: Table) -> str:
     source = quote(table.name)
     # In a table without row ids, the inner name falls through to the outer NULL.
     last = f"(SELECT (SELECT _rowid_ FROM {source} ORDER BY 1 DESC) FROM (SELECT NULL _rowid_))"
-    if table.row_count is not None and table.row_count <= NEW_ROWS:
+    if table.row_count is not None and table.row_count <= FIRST_ROWS:
         return f"(SELECT count(*) FROM {source}), NULL"
     return f"NULL, {last}"

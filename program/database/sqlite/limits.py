@@ -7,16 +7,19 @@ from contextlib import contextmanager, suppress
 
 from sqlglot import exp
 
+from sorgu.database.cancel import is_cancelled
+from sorgu.database.statement import Statement
 from sorgu.sql.names import quote, stands_for_text
 
 # Every other function that SQLite ships only computes a value.
 _UNSAFE_FUNCTIONS = {"load_extension", "fts3_tokenizer", "optimize", "readfile", "writefile"}
+_STEPS = 5000  # of SQLite's virtual machine, between two looks at the clock
 
 
 @contextmanager
 def deadline(connection: sqlite3.Connection, seconds: float) -> Iterator[None]:
     end = time.monotonic() + seconds
-    connection.set_progress_handler(lambda: time.monotonic() > end, 1000)
+    connection.set_progress_handler(lambda: time.monotonic() > end or is_cancelled(), _STEPS)
     try:
         yield
     finally:
@@ -53,11 +56,6 @@ def reads_only(
             allowed = action in (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_RECURSIVE)
         return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
 
-    # The first use of a virtual table looks like a write to the authorizer.
-    virtual = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage = 0"
-    for (name,) in [("json_each",), ("json_tree",), *connection.execute(virtual)]:
-        with suppress(sqlite3.OperationalError):
-            connection.execute(f"SELECT 1 FROM {quote(name)} LIMIT 0")
     connection.set_authorizer(authorize)
     try:
         yield
@@ -65,17 +63,21 @@ def reads_only(
         connection.set_authorizer(None)
 
 
-def strict_quotes(sql: str, tree: exp.Query) -> str:
-    """Backtick quoted names, because SQLite reads a misspelt "nmae" as a string."""
-    spans = [
-        (column.this.meta["start"], column.this.meta["end"], column.name)
-        for column in tree.find_all(exp.Column)
-        if not column.table and "start" in column.this.meta and not stands_for_text(column)
-    ]
-    for start, end, name in sorted(set(spans), reverse=True):
-        if sql[start] == '"':
-            sql = f"{sql[:start]}`{name.replace('`', '``')}`{sql[end + 1 :]}"
-    return sql
+def open_virtual_tables(connection: sqlite3.Connection) -> None:
+    """The first use of a virtual table looks like a write to the authorizer."""
+    virtual = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage = 0"
+    for (name,) in [("json_each",), ("json_tree",), *connection.execute(virtual)]:
+        with suppress(sqlite3.OperationalError):
+            connection.execute(f"SELECT 1 FROM {quote(name)} LIMIT 0")
+
+
+def backtick_names(statement: Statement) -> None:
+    """SQLite would read a misspelt "nmae" as a text."""
+    for column in statement.tree.find_all(exp.Column):
+        if column.table or "start" not in column.this.meta or stands_for_text(column):
+            continue
+        if statement.written(column.this).startswith('"'):
+            statement.replace(statement.span(column.this), f"`{column.name.replace('`', '``')}`")
 
 
 def is_databases_fault(error: Exception) -> bool:

@@ -5,48 +5,65 @@ import sqlite3
 from dataclasses import replace
 from itertools import groupby
 
-from sorgu.database.hiding import Reads
-from sorgu.database.secrets import is_secret
-from sorgu.database.sqlite.limits import reads_only
+from sorgu.database.schema import Place, Schema
+from sorgu.database.sqlite.limits import is_databases_fault, open_virtual_tables, reads_only
 from sorgu.retrievers.catalog import Catalog, Column, Key, Table
 from sorgu.retrievers.language.text import fold
 from sorgu.sql.names import quote
 
 _COMMENTED_LINE = re.compile(r"^(.*?)(?:--(.*)|/\*(.*)\*/.*)$", re.MULTILINE)
+_INDEXED = """
+    SELECT m.tbl_name, i.name FROM sqlite_master m, pragma_index_info(m.name) i
+    WHERE m.type = 'index' AND i.seqno = 0 AND coalesce(m.sql, '') NOT LIKE '% WHERE %'
+"""
 
 
-def read_schema(connection: sqlite3.Connection) -> tuple[Catalog, Reads]:
+def read_schema(connection: sqlite3.Connection) -> Schema:
     definitions = dict(connection.execute("SELECT name, sql FROM sqlite_master"))
     listed = connection.execute(
         "SELECT name, type FROM pragma_table_list WHERE schema = 'main' AND type != 'shadow' "
         r"AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY name"
     ).fetchall()
+    indexed = set(connection.execute(_INDEXED))
+    open_virtual_tables(connection)
     tables, reads = [], {}
     for name, kind in listed:
         try:
-            table = _table(connection, name, definitions[name], view=kind == "view")
-            if table.view:
-                reads[name] = _view_reads(connection, name)
-        except sqlite3.OperationalError:
-            continue  # a view over a dropped table, or a virtual table whose module is missing
-        # A view may rename a secret column, so none of its cells can be trusted.
-        if any(is_secret(column) for _, column in reads.get(name, ())):
-            table = replace(table, columns=tuple(replace(c, secret=True) for c in table.columns))
-        tables.append(table)
+            table = _table(connection, name, definitions[name], indexed)
+            if kind == "view":
+                table, reads[name] = replace(table, view=True), _view_reads(connection, name)
+            tables.append(table)
+        except sqlite3.OperationalError as error:
+            # Else it is a view over a dropped table, or a virtual table whose module is missing.
+            if is_databases_fault(error):
+                raise
     bare = Catalog(tuple(tables))
-    return Catalog(tuple(replace(t, keys=_keys(connection, t, bare)) for t in tables)), reads
+    return Schema(
+        catalog=Catalog(tuple(replace(t, keys=_keys(connection, t, bare)) for t in tables)),
+        dialect="sqlite",
+        definitions={name: definitions[name] for name in reads},
+        reads=reads,
+    )
 
 
-def _table(connection: sqlite3.Connection, name: str, definition: str, view: bool) -> Table:
+def _table(
+    connection: sqlite3.Connection, name: str, definition: str, indexed: set[Place]
+) -> Table:
     comments = _comments(definition)
     found = connection.execute(
         "SELECT name, type, pk FROM pragma_table_xinfo(?) WHERE hidden != 1", (name,)
     )
     columns = tuple(
-        Column(column, kind, bool(pk), comments.get(fold(column), ""), is_secret(column))
-        for column, kind, pk in found
+        Column(
+            column,
+            kind,
+            primary=key_position > 0,
+            description=comments.get(fold(column), ""),
+            indexed=key_position == 1 or (name, column) in indexed,
+        )
+        for column, kind, key_position in found
     )
-    return Table(name, columns, view=view, description=comments.get("create", ""), schema="main")
+    return Table(name, columns, description=comments.get("create", ""), schema="main")
 
 
 def _comments(definition: str) -> dict[str, str]:
@@ -62,7 +79,7 @@ def _comments(definition: str) -> dict[str, str]:
     return comments
 
 
-def _view_reads(connection: sqlite3.Connection, view: str) -> set[tuple[str, str]]:
+def _view_reads(connection: sqlite3.Connection, view: str) -> set[Place]:
     reads = set()
 
     def note(table: str, column: str) -> bool:
@@ -89,8 +106,8 @@ def _keys(connection: sqlite3.Connection, table: Table, catalog: Catalog) -> tup
         if None in ends:
             primary = "SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk"
             ends = tuple(name for (name,) in connection.execute(primary, (target.name,)))
-        own = tuple(c.name for name in starts if (c := table.column(name)))
+        columns = tuple(c.name for name in starts if (c := table.column(name)))
         other = tuple(c.name for name in ends if (c := target.column(name)))
-        if len(own) == len(other) == len(starts):
-            keys.append(Key(table.name, own, target.name, other))
+        if len(columns) == len(other) == len(starts):
+            keys.append(Key(table.name, columns, target.name, other))
     return tuple(dict.fromkeys(keys))

@@ -1,0 +1,235 @@
+"""The taint of an expression, and the uses of a secret that would give it away."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import replace
+
+from sqlglot import exp
+
+from sorgu.database.schema import Place
+from sorgu.database.secrets.names import Hint, hint, is_secret
+from sorgu.database.secrets.relations import Relation, Scope, key, tainted
+from sorgu.database.secrets.taint import CLEAR, Level, Taint, computed, either
+from sorgu.retrievers.language.text import fold
+
+_WRAPPERS = (exp.Alias, exp.Collate, exp.Filter, exp.IgnoreNulls, exp.Paren, exp.Window)
+_ONE_OF_ITS_ROWS = (exp.AnyValue, exp.First, exp.FirstValue, exp.LastValue, exp.Max, exp.Min)
+_EQUALITIES = (exp.EQ, exp.NEQ, exp.NullSafeEQ, exp.NullSafeNEQ)
+_KEEP_PROSE = (exp.ArrayAgg, exp.Case, exp.Concat, exp.ConcatWs, exp.DPipe, exp.GroupConcat, exp.If)
+_MAKE_ROWS = (exp.Explode, exp.GenerateSeries, exp.Unnest)
+_EXTRACTIONS = (
+    exp.JSONBExtract,
+    exp.JSONBExtractScalar,
+    exp.JSONExtract,
+    exp.JSONExtractScalar,
+    exp.JSONValue,
+)
+_WHOLE_TYPES = {"BIGINT", "JSON", "JSONB", "NVARCHAR", "TEXT", "VARCHAR"}
+_PATH_KEY = re.compile(r"[^\W\d][\w -]*")
+
+
+class Expressions(ABC):
+    """A secret may be counted, tested for NULL, and compared whole. All else derives from it."""
+
+    def __init__(self) -> None:
+        self.probes: list[Taint] = []  # secrets on which the choice or order of rows depends
+        self.joined: dict[Place, Taint] = {}  # clear columns that are compared with a secret
+        self.seen: dict[str, Taint] = {}  # by name, every field with a taint
+
+    @abstractmethod
+    def query(self, node: exp.Expr, outer: Scope | None) -> Relation: ...
+
+    def condition(self, taint: Taint) -> None:
+        if taint.is_secret:
+            self.probes.append(taint)
+
+    def grouping(self, taint: Taint) -> None:
+        if taint.level > Level.MIXED:
+            self.probes.append(taint)
+
+    def ordering(self, taint: Taint) -> None:
+        """A secret that is sorted among chosen values is found by bisection."""
+        if taint.level > Level.WHOLE:
+            self.probes.append(taint)
+
+    def compare(self, one: Taint, other: Taint, *, is_constant: bool = False) -> Taint:
+        """An equality, which shows a secret only to whoever can already write it out."""
+        if not other.is_secret:
+            one, other = other, one
+        if not other.is_secret:
+            return CLEAR
+        if Level.DERIVED in (one.level, other.level):
+            return computed([one, other])
+        if not one.is_secret and one.level != Level.REVEALED and not is_constant:
+            if not one.sources:
+                return computed([other])
+            self.joined |= dict.fromkeys(one.sources, other.at(Level.WHOLE))
+        return CLEAR
+
+    def value(self, node: exp.Expr, scope: Scope) -> Taint:
+        if isinstance(node, exp.Column):
+            return self._column(node, scope)
+        if isinstance(node, exp.Identifier | exp.Var):  # sqlglot takes some columns for keywords
+            return either(tainted(scope.bare(key(node.name))))
+        if isinstance(node, exp.Star | exp.Columns | exp.PositionalColumn):
+            return computed(
+                [scope.star().anywhere(), *self._values(node.iter_expressions(), scope)]
+            )
+        if isinstance(node, exp.Query):
+            relation = self.query(node, scope)
+            return relation.by_position(0) if len(relation.fields) == 1 else relation.whole_row()
+        if isinstance(node, (exp.Where, exp.Order, exp.Exists)):
+            return self._clause(node, scope)
+        if isinstance(node, _WRAPPERS):
+            return self._wrapped(node, scope)
+        if isinstance(node, exp.Count):
+            return self._counted(node, scope)
+        if extraction := _extraction(node):
+            return _extracted(self.value(extraction[0], scope), extraction[1])
+        if isinstance(node, exp.Predicate):
+            return self._tested(node, scope)
+        return self._called(node, scope)
+
+    def _values(self, nodes: Iterable[exp.Expr], scope: Scope) -> list[Taint]:
+        return [self.value(node, scope) for node in nodes]
+
+    def _column(self, node: exp.Column, scope: Scope) -> Taint:
+        *qualifiers, name = (key(part.name) for part in node.parts)
+        relations = scope.aliased(qualifiers[-1]) if qualifiers else []
+        if node.is_star:
+            found = [relation.whole_row() for relation in relations]
+        elif qualifiers:
+            # In PostgreSQL, `t.f` is f(t) where t has no such column.
+            found = [r.by_name(name) if r.named(name) else r.whole_row() for r in relations]
+        else:
+            found = scope.bare(name)
+        if qualifiers and not relations:  # a field of a structure
+            around = computed(taint for part in qualifiers for taint in scope.bare(part))
+            return _extracted(around, [name])
+        # In SQLite, a CTE may name a column of the query that uses it.
+        return either(found) if found else self.seen.get(name, CLEAR)
+
+    def _clause(self, node: exp.Expr, scope: Scope) -> Taint:
+        if isinstance(node, exp.Where):
+            self.condition(self.value(node.this, scope))
+        elif isinstance(node, exp.Exists):
+            self.value(node.this, scope)
+        else:
+            for ordered in node.expressions:
+                self.ordering(self.value(ordered.this, scope))
+            if node.this:  # what an aggregate orders
+                return self.value(node.this, scope)
+        return CLEAR
+
+    def _wrapped(self, node: exp.Expr, scope: Scope) -> Taint:
+        for part in node.iter_expressions():
+            if part.arg_key == "partition_by":
+                self.grouping(self.value(part, scope))
+            elif part.arg_key not in ("this", "alias"):
+                self.condition(self.value(part, scope))
+        return self.value(node.this, scope)
+
+    def _counted(self, node: exp.Count, scope: Scope) -> Taint:
+        parts = [
+            part
+            for argument in node.iter_expressions()
+            for part in (argument.expressions if isinstance(argument, exp.Distinct) else [argument])
+            if not part.is_star
+        ]
+        taint = either(self._values(parts, scope))
+        return taint if taint.level == Level.DERIVED else CLEAR
+
+    def _tested(self, node: exp.Expr, scope: Scope) -> Taint:
+        subject, *others = parts = list(node.iter_expressions())
+        if isinstance(subject, exp.Length) and all(map(_is_constant, others)):
+            taint = self.value(subject.this, scope)  # as in a search for malformed numbers
+            return taint if taint.level == Level.DERIVED else CLEAR
+        taints = self._values(parts, scope)
+        if isinstance(node, (*_EQUALITIES, exp.In)) or isinstance(node.expression, exp.Null):
+            taints = [
+                self.compare(taints[0], taint, is_constant=_is_constant(subject) or _is_constant(o))
+                for o, taint in zip(others, taints[1:], strict=True)
+            ] or taints
+        taint = computed(taints)
+        return taint if taint.is_secret else CLEAR
+
+    def _called(self, node: exp.Expr, scope: Scope) -> Taint:
+        parts = [part for part in node.iter_expressions() if not isinstance(part, exp.DataType)]
+        taints = self._values(parts, scope)
+        taint = either(taints)
+        if isinstance(node, _MAKE_ROWS):
+            self.condition(taint)
+        if len(parts) == 1 and _keeps_value(node, taint):
+            return taint
+        if isinstance(node, exp.Coalesce) and taint.level != Level.CLEAR:
+            return taint
+        if isinstance(node, exp.Nullif) and _is_constant(node.expression):
+            return taints[0]
+        if taint.level == Level.PROSE and isinstance(node, _KEEP_PROSE):
+            return taint
+        if not taint.is_secret and isinstance(node, exp.Length):
+            return CLEAR
+        return computed(taints)
+
+
+def _keeps_value(node: exp.Expr, taint: Taint) -> bool:
+    """Whether a function of one argument leaves it whole, so that it can still join."""
+    if isinstance(node, exp.Cast):
+        return node.to.this.name in _WHOLE_TYPES and not node.to.expressions
+    if isinstance(node, _ONE_OF_ITS_ROWS):
+        return taint.level != Level.MIXED
+    if isinstance(node, exp.Lower | exp.Upper):  # a key in another case would escape its pattern
+        return taint.level in (Level.CLEAR, Level.WHOLE)
+    is_unquote = isinstance(node, exp.Anonymous) and node.name.lower() == "json_unquote"
+    return is_unquote or isinstance(node, exp.Any | exp.Distinct | exp.Trim)
+
+
+def _is_constant(node: exp.Expr) -> bool:
+    while isinstance(node, exp.Cast | exp.Paren):
+        node = node.this
+    return isinstance(node, exp.Literal | exp.National | exp.Null)
+
+
+def _extraction(node: exp.Expr) -> tuple[exp.Expr, list[str]] | None:
+    """A document, and the keys of the one path that is read from it."""
+    if isinstance(node, exp.Lambda) and len(node.expressions) == 1:  # sqlglot's f(doc -> 'key')
+        document, steps = node.expressions[0], [node.this]
+    elif isinstance(node, exp.Anonymous) and node.name.lower().startswith("jsonb_extract_path"):
+        document, steps = next(iter(node.expressions), node), node.expressions[1:]
+    elif isinstance(node, (*_EXTRACTIONS, exp.Bracket)):
+        document, *steps = node.iter_expressions()
+    else:
+        return None
+    is_one_path = len(steps) == 1 or isinstance(node, exp.Anonymous)
+    if not steps or not is_one_path:
+        return None
+    keys = []
+    for step in steps:
+        if not isinstance(step, exp.Literal | exp.JSONPath):
+            return None
+        path = step.name if isinstance(step, exp.Literal) else step.sql()
+        if "*" in path or ".." in path or "?" in path or "\\" in path:
+            return None
+        keys += _PATH_KEY.findall(path)
+    if isinstance(node, exp.Bracket) and not keys:  # a letter of a text, or an item of a list
+        return None
+    return document, keys
+
+
+def _extracted(taint: Taint, keys: list[str]) -> Taint:
+    if taint.level == Level.REVEALED:
+        return taint
+    if taint.level == Level.CLEAR:
+        # The rows that were judged may not have had this key.
+        is_named = any(hint(name) == Hint.SURE for name in keys)
+        return taint.at(Level.WHOLE) if is_named else CLEAR
+    if taint.level != Level.DOCUMENT:
+        return computed([taint])
+    names = {fold(name) for name in keys}
+    if any(is_secret(name) for name in keys) or any(
+        not path or set(_PATH_KEY.findall(path[-1])) <= names for path in taint.paths
+    ):
+        return taint.at(Level.WHOLE)
+    inside = frozenset(p for p in taint.paths if names <= set(_PATH_KEY.findall("/".join(p))))
+    return replace(taint, paths=inside) if inside else CLEAR
