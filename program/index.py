@@ -1,18 +1,24 @@
-"""Keep a retriever for each database, and rebuild it when the database changes."""
+"""Keep an index of each database, fresh enough for the next question without making it wait."""
 
+import atexit
+import logging
 import os
 import threading
+import time
 from collections.abc import Callable, Hashable
 from functools import partial
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from cachetools import LRUCache
 
 from sorgu.database import Database, Source
-from sorgu.database.database import Names, as_names
-from sorgu.errors import InputError
+from sorgu.database.engines import rules_for
+from sorgu.database.policy import Names, as_names
+from sorgu.database.snapshot import Snapshot
+from sorgu.errors import InputError, SorguError
 from sorgu.knowledge.glossary import Glossary
 from sorgu.paths import cache_folder
+from sorgu.progress import watching
 from sorgu.retrievers.catalog import Catalog
 from sorgu.retrievers.keys import with_inferred_keys
 from sorgu.retrievers.linker.linker import Linker
@@ -28,10 +34,15 @@ from sorgu.services import choose_reader, choose_store, service_errors
 from sorgu.settings import Settings
 
 AnyDatabase: TypeAlias = "Source | Database"
-_OPEN_DATABASES = 128
-
-
 Retriever: TypeAlias = Linker | ClusterRetriever
+
+_OPEN_DATABASES = 128
+# A database this small and this quick is simply read again after a write.
+_FEW_TABLES = 20
+_QUICK_SECONDS = 0.25
+_REST = 30  # times as long as a build took, before the next one starts in the background
+
+log = logging.getLogger("sorgu")
 
 
 class Index:
@@ -40,15 +51,16 @@ class Index:
     def __init__(
         self,
         database: Database,
+        snapshot: Snapshot,
         catalog: Catalog,
         glossary: Glossary,
         build_retriever: Callable[["Index"], Retriever],
     ) -> None:
         self.database = database
+        self.snapshot = snapshot
         self.catalog = catalog
         self.glossary = glossary
         self.values = StoredValues(catalog, database.find_values)
-        self.stamp: Hashable = None
         self.warm = False  # the embedder and its tables have been loaded
         self._build_retriever = build_retriever
         self._retriever: Retriever | None = None
@@ -62,8 +74,82 @@ class Index:
                 self._retriever = self._build_retriever(self)
             return self._retriever
 
+    def take_over_from(self, earlier: "Index") -> None:
+        """Build what the earlier index had built, so that no question has to."""
+        if earlier._retriever is not None:
+            self._retriever, self.warm = self.retriever, earlier.warm
+
+
+class _LiveIndex:
+    """After a write, a question waits only while the newly inserted rows are read.
+
+    Everything else is read again in the background. After a change to the schema, it waits for
+    the tables that changed.
+    """
+
+    def __init__(self, database: Database, build: Callable[..., Index], has_cells: bool) -> None:
+        self._database, self._build, self._has_cells = database, build, has_cells
+        self._index: Index | None = None
+        self._due = 0.0  # when a build may next start in the background
+        self._lock = threading.Lock()
+
+    def current(self) -> Index:
+        with self._lock:
+            index = self._index
+            if not index:
+                start = time.monotonic()
+                index = self._build(None)
+                self._rest_after(start)
+            elif self._database.schema is not index.snapshot.schema:
+                index = self._build(index, reread=self._is_small(index))
+            if self._has_cells:
+                index = self._with_new_data(index)
+            self._index = index
+            return index
+
+    def _with_new_data(self, index: Index) -> Index:
+        stamp = self._database.data_stamp()
+        if stamp == index.snapshot.stamp:
+            return index
+        if self._is_small(index):
+            return self._build(index)
+        if stamp != index.snapshot.caught_up:
+            with self._database.reader(stamp) as reader:
+                for table, column, texts in index.snapshot.new_texts(reader):
+                    if (shown := index.catalog.table(table)) and shown.column(column):
+                        index.values.add(table, column, texts)
+        if time.monotonic() >= self._due:
+            self._due = float("inf")
+            _in_background(partial(self._refresh, index))
+        return index
+
+    def _is_small(self, index: Index) -> bool:
+        if rules_for(self._database.dialect).readers_block_writers:
+            return True  # so no read may outlast its question
+        snapshot = index.snapshot
+        return len(snapshot.schema.tables) <= _FEW_TABLES and snapshot.seconds < _QUICK_SECONDS
+
+    def _refresh(self, earlier: Index) -> None:
+        start = time.monotonic()
+        try:
+            index = self._build(earlier)
+            index.take_over_from(earlier)
+            with self._lock:
+                if self._index is earlier:
+                    self._index = index
+        except SorguError as error:
+            log.info("The index of %s was not refreshed: %s", self._database.name, error)
+        finally:
+            self._rest_after(start)
+
+    def _rest_after(self, start: float) -> None:
+        now = time.monotonic()
+        self._due = now + _REST * (now - start)
+
 
 class Indexes(Shared):
+    """`timeout` and `max_rows` apply to the databases that are given as a path or a URL."""
+
     def __init__(
         self,
         database: "AnyDatabase | None",
@@ -76,24 +162,24 @@ class Indexes(Shared):
         include: Names = (),
         reveal: Names = (),
         functions: Names = (),
+        timeout: float | None = None,
+        max_rows: int | None = None,
     ) -> None:
         self.reader, self._store = choose_reader(embedder), choose_store(store)
         self.embedder = self.reader.embedder
         self.glossary, self._weights = glossary, weights
-        self._options = {
-            "exclude": as_names(exclude),
-            "include": as_names(include),
-            "reveal": as_names(reveal),
-            "functions": as_names(functions),
-        }
+        names = {"exclude": exclude, "include": include, "reveal": reveal, "functions": functions}
+        self._policy = {option: as_names(given) for option, given in names.items()}
+        limits = {"timeout": timeout, "max_rows": max_rows}
+        self._limits: dict[str, Any] = {k: v for k, v in limits.items() if v is not None}
         self._databases: LRUCache[Hashable, Database] = LRUCache(_OPEN_DATABASES)
-        self._indexes: LRUCache[Hashable, Index] = LRUCache(_OPEN_DATABASES)
+        self._indexes: LRUCache[Hashable, _LiveIndex] = LRUCache(_OPEN_DATABASES)
         self._lock = threading.RLock()
         self._default: Database | None = None
         if database is not None:
-            whole = database if isinstance(database, Database) else Database(database)
+            whole = self._opened(database)
             glossary.check(whole.schema, whole.dialect, whole.compile_error)
-            self._default = whole.adjusted(**self._options, strict=True)
+            self._default = whole.adjusted(**self._policy, strict=True)
 
     def database(self, source: "AnyDatabase | None") -> Database:
         if source is None:
@@ -103,41 +189,75 @@ class Indexes(Shared):
         key = _key(source)
         with self._lock:
             if key not in self._databases:
-                whole = source if isinstance(source, Database) else Database(source)
                 # Names already checked against the program's own database may be absent here.
-                self._databases[key] = whole.adjusted(**self._options, strict=not self._default)
+                strict = not self._default
+                self._databases[key] = self._opened(source).adjusted(**self._policy, strict=strict)
             return self._databases[key]
 
     def open(self, source: "AnyDatabase | None", settings: Settings) -> Index:
         database = self.database(source)
         key = database, settings.link_words, settings.sample_rows
         with self._lock:
-            stamp, index = database.stamp(), self._indexes.get(key)
-            if not index or index.stamp != stamp:
-                index = self._indexes[key] = self._build(database, settings)
-                index.stamp = stamp
-            return index
+            if key not in self._indexes:
+                build = partial(self._build, database, settings)
+                self._indexes[key] = _LiveIndex(database, build, settings.sample_rows > 0)
+            live = self._indexes[key]
+        return live.current()
 
-    def _build(self, database: Database, settings: Settings) -> Index:
+    def _opened(self, source: AnyDatabase) -> Database:
+        return source if isinstance(source, Database) else Database(source, **self._limits)
+
+    def _build(
+        self, database: Database, settings: Settings, earlier: Index | None, *, reread: bool = True
+    ) -> Index:
         rows = settings.sample_rows
-        if settings.link_words:
-            catalog = self.glossary.describe(profiled(database.catalog(rows, values=rows > 0)))
-            if "inferred_keys" not in self._weights.get("without", {}):
-                catalog = with_inferred_keys(catalog, database.containment)
-        else:
-            catalog = database.catalog(rows)
+        with database.reader() as reader:
+            snapshot = Snapshot(
+                reader,
+                rows,
+                values=settings.link_words and rows > 0,
+                earlier=earlier.snapshot if earlier else None,
+                reread=reread,
+            )
+            if earlier and snapshot.is_like(earlier.snapshot):  # the write was elsewhere
+                earlier.snapshot = snapshot
+                return earlier
+            catalog = snapshot.catalog
+            if settings.link_words:
+                catalog = self.glossary.describe(profiled(catalog))
+                if "inferred_keys" not in self._weights.get("without", {}):
+                    catalog = with_inferred_keys(catalog, partial(snapshot.containment, reader))
         glossary = self.glossary.within(catalog, database.dialect)
-        return Index(database, catalog, glossary, partial(self._retriever, settings))
+        return Index(database, snapshot, catalog, glossary, partial(self._retriever, settings))
 
     def _retriever(self, settings: Settings, index: Index) -> Retriever:
         database = index.database
-        owner = repr((database.name, database.exclude, settings.sample_rows))
+        visible = (*database.exclude, *database.policy.includes)
+        owner = repr((database.name, visible, settings.sample_rows))
         vectors = VectorCache(self.embedder, cache_folder() / "indexes", owner)
         if not settings.link_words:
             return ClusterRetriever(index.catalog, self.embedder, vectors, self._store)
         return Linker(
             index.catalog, self.reader, vectors, self._store, database.find_values, self._weights
         )
+
+
+def _in_background(work: Callable[[], None]) -> None:
+    """At exit the work is cancelled and awaited: a thread that is killed in native code aborts."""
+    stop = threading.Event()
+
+    def finish() -> None:
+        stop.set()
+        thread.join()
+
+    def run() -> None:
+        with watching(lambda _: None, stop):
+            work()
+        atexit.unregister(finish)
+
+    thread = threading.Thread(target=run, name="sorgu-index", daemon=True)
+    atexit.register(finish)
+    thread.start()
 
 
 def _key(source: object) -> Hashable:
