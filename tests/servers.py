@@ -1,6 +1,7 @@
 """Real database servers on loopback, and throwaway databases in them."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -11,6 +12,8 @@ from pathlib import Path
 import pytest
 import sqlalchemy as sa
 import tenacity
+
+from sorgu.database.result import as_record
 
 PASSWORD = "hunter2"
 AS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
@@ -43,34 +46,48 @@ def running(*command, **options):
             process.send_signal(2 if "postgres" in str(command[0]) else 15)  # a fast shutdown
 
 
-def administer(url, script):
-    """Run statements, one to a line, as the owner. Returns the last one's rows."""
+@contextmanager
+def owner(url):
+    """A connection that may write, and commits each statement."""
     url = sa.make_url(url)
     drivers = {"postgresql": "postgresql+psycopg", "mysql": "mysql+pymysql"}
     url = url.set(drivername=drivers.get(url.drivername, url.drivername))
-    engine = sa.create_engine(url, poolclass=sa.NullPool)
-    with engine.connect() as connection:
+    with sa.create_engine(url, poolclass=sa.NullPool).connect() as connection:
         if url.drivername != "duckdb":
             connection.execution_options(isolation_level="AUTOCOMMIT")
-        for line in script.strip().splitlines():
-            line = line.replace('"', "`") if "mysql" in url.drivername else line
-            result = connection.exec_driver_sql(line, execution_options={"no_parameters": True})
-            rows = result.all() if result.returns_rows else None
+        yield connection.execution_options(no_parameters=True)
         connection.commit()
+
+
+def administer(url, script):
+    """Run statements, one to a line, as the owner. Returns the last one's rows."""
+    with owner(url) as connection:
+        for line in script.strip().splitlines():
+            if "mysql" in connection.engine.url.drivername:  # "name" is `name` there
+                line = re.sub(r"('[^']*')|\"", lambda found: found[1] or "`", line)
+            result = connection.exec_driver_sql(line)
+            rows = result.all() if result.returns_rows else None
         return rows
+
+
+def rows_of(url, sql):
+    """What the engine itself gives for a query, with lists and JSON as sorgu writes them."""
+    with owner(url) as connection:
+        return [as_record(row) for row in connection.exec_driver_sql(sql)]
 
 
 @contextmanager
 def postgres():
     initdb = program("initdb", *Path("/usr/lib/postgresql").glob("*/bin"))
-    owner, port = {"user": "postgres"} if AS_ROOT else {}, free_port()  # it refuses to be root
+    user = {"user": "postgres"} if AS_ROOT else {}  # it refuses to be root
+    port = free_port()
     with tempfile.TemporaryDirectory() as folder:
-        if owner:
-            shutil.chown(folder, **owner)
+        if user:
+            shutil.chown(folder, **user)
         setup = [initdb, folder, "-U", "boss", "-A", "trust", "-E", "UTF8", "--locale=C", "-N"]
-        subprocess.run(setup, check=True, capture_output=True, cwd=folder, **owner)
+        subprocess.run(setup, check=True, capture_output=True, cwd=folder, **user)
         server = Path(initdb).with_name("postgres"), "-D", folder, "-k", folder, "-F"
-        with running(*server, "-h", "127.0.0.1", "-p", port, cwd=folder, **owner):
+        with running(*server, "-h", "127.0.0.1", "-p", port, cwd=folder, **user):
             url = f"postgresql://boss:{PASSWORD}@127.0.0.1:{port}"
             patiently(administer, f"{url}/postgres", "SELECT 1")
             yield url, f"{url}/postgres"
@@ -80,7 +97,9 @@ def postgres():
 def mariadb():
     server, port = program("mariadbd", "/usr/sbin"), free_port()
     with tempfile.TemporaryDirectory() as folder:
-        options = ["--no-defaults", f"--datadir={folder}/data", *["--user=root"] * AS_ROOT]
+        options = ["--no-defaults", f"--datadir={folder}/data"]
+        if AS_ROOT:
+            options.append("--user=root")
         options += ["--innodb-flush-log-at-trx-commit=0", "--innodb-log-file-size=16M"]
         setup = ["--auth-root-authentication-method=normal", "--skip-test-db"]
         subprocess.run(

@@ -1,5 +1,3 @@
-from uuid import uuid4
-
 import pytest
 
 from tests import servers
@@ -15,30 +13,16 @@ INSERT INTO sale VALUES (1, 1, 5), (2, 2, 1), (2, 2, 12), (1, 2, NULL)
 """
 
 
-@pytest.fixture(scope="session")
-def postgres():
-    with servers.postgres() as urls:
-        yield urls
-
-
-@pytest.fixture(scope="session")
-def mysql():
-    with servers.mariadb() as urls:
-        yield urls
-
-
 @pytest.fixture(params=["postgres", "mysql", "duckdb"])
 def kind(request):
     return request.param
 
 
 @pytest.fixture
-def url(kind, request, tmp_path):
+def url(kind, new_database, tmp_path):
     """A new database with the shop in it, opened by a superuser."""
-    url = f"duckdb:///{tmp_path}/store.duckdb"
     if kind != "duckdb":
-        server, first = request.getfixturevalue(kind)
-        servers.administer(first, f"CREATE DATABASE {(name := f'db{uuid4().hex[:8]}')}")
-        url = f"{server}/{name}"
+        return new_database(kind, SHOP)
+    url = f"duckdb:///{tmp_path}/store.duckdb"
     servers.administer(url, SHOP)
     return url

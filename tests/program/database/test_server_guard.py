@@ -143,7 +143,7 @@ def test_exclude_holds(url, kind):
         "WITH product AS (SELECT * FROM product) SELECT * FROM product",
         "WITH product AS (SELECT id FROM product UNION SELECT 1) SELECT * FROM product",
     ):
-        assert database.fault(sql)
+        assert database.compile_error(sql)
 
 
 def test_an_unknown_function_is_repaired_or_declined(url):

@@ -93,14 +93,14 @@ def test_schema_prefixes_and_quoting_survive(url, kind):
     hidden = Database(url, exclude=["shop.Sale", "customer.nickname"])
     assert hidden.run('SELECT * FROM shop."Customer"').records == [(7,)]
     assert hidden.run("SELECT count(*) FROM sale").records == [(4,)]
-    assert "no such table" in str(hidden.fault('SELECT * FROM shop."Sale"'))
+    assert "no such table" in str(hidden.compile_error('SELECT * FROM shop."Sale"'))
 
 
 @only("mysql")
 def test_with_no_database_in_the_url_every_one_is_a_schema(url):
     server, name = url.rsplit("/", 1)
     assert Database(server).run(f"SELECT count(*) FROM {name}.sale").records == [(4,)]
-    assert Database(url).fault("SELECT * FROM mysql.user")
+    assert Database(url).compile_error("SELECT * FROM mysql.user")
 
 
 MENDED = {
@@ -116,7 +116,7 @@ MENDED = {
 
 
 def test_mending_writes_the_servers_dialect(url):
-    case = TextToSQL(url).case("Which customers are there?")
+    case = TextToSQL(url).read("Which customers are there?")
     case.found.context[:] = ["customer", "sale", "product"]
     assert {sql: case.database.run(mend(sql, case.task)).records for sql in MENDED} == MENDED
     sql = "SELECT name || '!', strftime('%Y', '2024-02-03') FROM customer WHERE name LIKE 'a%'"
@@ -132,8 +132,8 @@ def test_a_local_date_is_not_read_month_first(url):
 
 def test_the_next_question_finds_a_new_table_or_value(url):
     program = TextToSQL(url)
-    index = program.case("warm").index
-    assert program.case("still warm").index is index
+    index = program.read("warm").index
+    assert program.read("still warm").index is index
     administer(url, "INSERT INTO customer VALUES (4, 'Ece', 'Trabzon', '')")
     assert program.retrieve("Trabzon'da kim var?").values[0].value == "Trabzon"
     administer(url, "CREATE TABLE warehouse (size INT)")
@@ -220,7 +220,7 @@ def test_the_password_is_written_nowhere(url, tmp_path, monkeypatch, caplog):
 @only("postgres")
 def test_the_path_for_other_dialects_reads_the_catalog(url):
     server = AlchemyServer(sa.make_url(url).set(drivername="postgresql+psycopg"), None, "postgres")
-    catalog, _ = server.schema()
+    catalog = server.schema().catalog
     assert [key.target for key in catalog["sale"].keys] == ["customer"]
     assert catalog["product"].columns[0].primary
 

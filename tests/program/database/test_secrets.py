@@ -1,0 +1,251 @@
+"""What counts as a secret, and the routes by which one must not leave. Every number is invented."""
+
+import ast
+import random
+
+import pytest
+from stdnum import luhn
+from stdnum.tr import tckimlik, vkn
+
+from sorgu import Database, SorguError
+from sorgu.database.secrets import MASK, screened_text
+from sorgu.database.secrets.masking import SecretUseError
+from sorgu.errors import QueryError
+from tests.servers import administer
+from tests.support import DATA, execute
+
+IDS = ["10000000146", "12345678950", "34567891238"]
+CARDS = ["4111111111111111", "5555555555554444", "4012888888881881"]
+IBAN = "TR330006100519786457841326"
+SECRETS = ["canary", *IDS, *CARDS, IBAN]
+STAFF = f"""
+CREATE TABLE staff (id INT PRIMARY KEY, name VARCHAR(40), tc_no VARCHAR(40), ref1 VARCHAR(40), \
+pswd VARCHAR(40), note VARCHAR(80), email VARCHAR(40), phone VARCHAR(20))
+INSERT INTO staff VALUES (1, 'Ada', '{IDS[0]}', '{CARDS[0]}', 'canary1', 'Kira için {IBAN} hesabı', \
+'ada@example.com', '0532 111 22 33')
+INSERT INTO staff VALUES (2, 'Bora', '{IDS[1]}', '{CARDS[1]}', 'canary2', 'İzinde', 'b@example.com', '5331112233')
+INSERT INTO staff VALUES (3, 'Can', '{IDS[2]}', '{CARDS[2]}', 'canary3', NULL, NULL, NULL)
+INSERT INTO staff (id, name) VALUES (4, 'Deniz')
+CREATE TABLE payroll (person VARCHAR(11), amount INT)
+INSERT INTO payroll VALUES ('{IDS[0]}', 100), ('{IDS[1]}', 200)
+CREATE TABLE citizen (n INTEGER PRIMARY KEY)
+CREATE TABLE guess (guess VARCHAR(11))
+CREATE TABLE setting (name VARCHAR(40), val VARCHAR(40))
+INSERT INTO setting VALUES ('smtp_password', 'canary4'), ('vat_rate', '20')
+CREATE TABLE app (id INT, config JSON)
+INSERT INTO app VALUES (1, '{{"theme": "dark", "db": {{"password": "canary5", "port": 5}}, "owner": "{IDS[0]}"}}')
+CREATE VIEW logins AS SELECT name, pswd AS word FROM staff
+CREATE VIEW everything AS SELECT * FROM staff
+CREATE VIEW nested AS SELECT replace(word, '!', '') AS w FROM logins
+CREATE VIEW mail AS SELECT val AS v FROM setting WHERE name = 'smtp_password'
+CREATE VIEW vat AS SELECT val AS rate FROM setting WHERE name = 'vat_rate'
+"""  # noqa: E501
+ENGINES = ["sqlite", "postgres", "mysql", "duckdb"]
+
+
+def queries(section, kind):
+    lines = (DATA / "secret_queries.txt").read_text("utf-8").split(f"# {section}\n")[1]
+    for line in lines.split("\n\n")[0].splitlines():
+        engines, _, sql = line.partition(": ") if line[0].islower() else (kind, "", line)
+        if kind in engines.split():
+            yield sql
+
+
+def leaks(*things):
+    return [secret for secret in SECRETS if secret.lower() in repr(things).lower()]
+
+
+def cells_of(catalog):
+    columns = [column for table in catalog.tables for column in table.columns]
+    return [t.samples for t in catalog.tables], [(c.values, c.pool, c.bounds) for c in columns]
+
+
+@pytest.fixture(scope="module", params=ENGINES)
+def staff(request, new_database):
+    kind = request.param
+    script = STAFF if kind == "sqlite" else STAFF.replace("n INTEGER", "n BIGINT")
+    if kind == "postgres":
+        script += "CREATE MATERIALIZED VIEW frozen AS SELECT name, pswd AS p FROM staff\n"
+    script += f"INSERT INTO citizen VALUES ({IDS[0]}), ({IDS[1]})\n"
+    script += f"INSERT INTO guess VALUES ('1'), ('2'), ('3'), ('{IDS[0]}')"
+    return kind, new_database(kind, script)
+
+
+def test_what_a_query_may_still_do(staff):
+    kind, url = staff
+    database = Database(url)
+    cases = dict(line.split(" => ") for line in queries("shown", kind))
+    expected = {sql: ast.literal_eval(row) for sql, row in cases.items()}
+    assert {sql: database.run(sql).records[0] for sql in cases} == expected
+
+
+def test_whatever_is_made_from_a_secret_is_masked(staff):
+    kind, url = staff
+    database = Database(url)
+    for sql in queries("masked", kind):
+        shown, whole = database.run(sql), database.unmasked().run(sql)
+        assert not leaks(shown.records), sql
+        assert MASK in repr(shown.records), sql
+        assert MASK not in repr(whole.records), sql
+        if len(shown.columns) < 6 and "setting" not in sql and "*" not in sql:
+            assert len(shown.masked) >= len(shown.columns) - 1, sql
+
+
+def test_a_query_may_not_probe_a_secret(staff):
+    kind, url = staff
+    database = Database(url)
+    errors = {sql: type(database.compile_error(sql)) for sql in queries("refused", kind)}
+    assert errors == dict.fromkeys(errors, SecretUseError)
+
+
+def test_an_index_holds_no_secret_and_only_the_form_of_contact_details(staff):
+    database = Database(staff[1], exclude="guess")
+    catalog = database.catalog(4, values=True)
+    assert not leaks(cells_of(catalog))
+    people = catalog["staff"]
+    assert [column.name for column in people.columns if column.secret] == ["tc_no", "ref1", "pswd"]
+    assert people.column("email").pool[0] == "xxx@xxx.xxx"
+    assert people.column("phone").pool[:2] == ("#### ### ## ##", "##########")
+    assert "example.com" not in repr(cells_of(catalog))
+    assert catalog["setting"].column("val").values == ("20",)
+    assert database.find_values("staff", "ref1", CARDS) == []
+    assert database.find_values("setting", "val", ["canary4"]) == []
+    assert database.find_values("staff", "email", ["b@example.com"]) == ["b@example.com"]
+
+
+def test_reveal_lifts_the_mask_in_results_alone(staff):
+    database = Database(staff[1], reveal=["staff.tc_no", "staff.note", "*.val"], exclude="guess")
+    sql = "SELECT tc_no, ref1, note FROM everything WHERE tc_no LIKE '100%'"
+    assert database.run(sql).records == [(IDS[0], MASK, f"Kira için {IBAN} hesabı")]
+    assert database.run("SELECT min(val), max(val) FROM setting").records == [("20", "canary4")]
+    assert not leaks(cells_of(database.catalog(4, values=True)))
+    with pytest.raises(SorguError, match=r"Cannot reveal 'staff\.tc'"):
+        Database(staff[1], reveal="staff.tc")
+
+
+def test_include_offers_views_and_hides_their_tables(staff):
+    database = Database(staff[1], include=["logins", "payroll.amount"])
+    catalog = database.catalog(4, values=True)
+    assert {t.name: t.column_names for t in catalog.tables} == {
+        "logins": ("name", "word"),
+        "payroll": ("amount",),
+    }
+    assert "Ada" in catalog["logins"].column("name").values
+    assert database.run("SELECT * FROM logins ORDER BY name").records[0] == ("Ada", MASK)
+    for sql in (
+        "SELECT name FROM staff",
+        "SELECT person FROM payroll",
+        "WITH logins AS (SELECT name FROM staff) SELECT * FROM logins",
+        "SELECT 1 WHERE '1' IN guess",
+    ):
+        assert database.compile_error(sql), sql
+    narrower = database.adjusted(include=["payroll", "staff"])
+    assert [table.name for table in narrower.schema.tables] == ["payroll"]
+
+
+def test_a_stream_is_masked_and_guarded(staff):
+    database = Database(staff[1], max_rows=1)
+    with database.stream("SELECT name, pswd FROM staff ORDER BY id", max_rows=3) as stream:
+        assert list(stream) == [("Ada", MASK), ("Bora", MASK), ("Can", MASK)]
+        assert (stream.columns, stream.masked, stream.truncated) == (
+            ["name", "pswd"],
+            ("pswd",),
+            True,
+        )
+    with pytest.raises(QueryError), database.stream("DELETE FROM staff"):
+        pass
+
+
+def test_an_error_quotes_no_secret(tmp_path):
+    script = """CREATE TABLE u (pswd); INSERT INTO u VALUES ('canary: x');
+        CREATE VIRTUAL TABLE f USING fts5(body); INSERT INTO f VALUES ('a')"""
+    database = Database(execute(tmp_path / "u.db", script)).unmasked()
+    with pytest.raises(QueryError, match="failed on the data") as caught:
+        database.run("SELECT * FROM f WHERE f MATCH (SELECT pswd FROM u)")
+    assert not leaks(caught.value)
+
+
+def test_secrets_that_arrive_later_are_masked(new_database):
+    url = new_database("sqlite", "CREATE TABLE t (ref TEXT)\nCREATE TABLE ayar (anahtar, deger)")
+    database = Database(url)
+    assert database.run("SELECT ref, deger FROM t, ayar").records == []
+    administer(
+        url, f"INSERT INTO t VALUES ('{IDS[0]}')\nINSERT INTO ayar VALUES ('sifre', 'canary')"
+    )
+    assert database.run("SELECT ref, deger FROM t, ayar").records == [(MASK, MASK)]
+
+
+def numbers(count, first, length, module=None):
+    chance, made = random.Random(0), []
+    while len(made) < count:
+        number = first + "".join(chance.choices("0123456789", k=length - len(first)))
+        if module is None or module.is_valid(number):
+            made.append(number)
+    return made
+
+
+SECRET_COLUMNS = {
+    "TCKNO": ["x"],
+    "vatandaslik_no": ["x"],
+    "kk_no": numbers(3, "4", 16),
+    "pswd": ["x"],
+    "aws_key": ["x"],
+    "pin": [1234, 9876],
+    "token": ["canary"],
+    "vergi_no": [1234567890],
+    "stripe_key": ["pk9AbCdEf0123456789GhIjKl"],
+    "as a number": list(map(int, numbers(5, "1", 11, tckimlik))),
+    "from a spreadsheet": list(map(float, numbers(5, "1", 11, tckimlik))),
+    "with placeholders": [*numbers(5, "2", 11, tckimlik), *["11111111111", "", None] * 9],
+    "firms and people": numbers(4, "3", 10, vkn) + numbers(3, "3", 11, tckimlik),
+    "spaced cards": ["4111 1111 1111 1111", "5555-5555-5555-4444"],
+    "accounts": ["TR33 0006 1005 1978 6457 8413 26", "DE89370400440532013000"],
+    "digests": ["$2b$12$" + "a" * 53],
+}
+ORDINARY_COLUMNS = {
+    "id": list(range(10**10, 10**10 + 300)),
+    "invoice": numbers(300, "2026", 10),
+    "e_invoice": [f"ABC2026{number:09}" for number in range(300)],
+    "order_no": numbers(300, "4", 16),
+    "few_orders": numbers(2, "7", 10, vkn),
+    "imei": numbers(20, "35", 15, luhn),
+    "epoch": list(range(1_790_000_000, 1_790_000_300)),
+    "kart_no": ["120.01.001", "STK-0042", "17"],
+    "kredi_karti": [1250.5, 300, 0],
+    "tax_id": [1, 2, 18],
+    "api_key_id": [1, 2],
+    "tokens": [1500, 220],
+    "pass": [0, 1],
+    "product_key": [1, 2],
+    "commit_hash": ["a94a8fe5ccb19ba61c4c0873d391e987982fbbd3"],
+    "password_changed_at": ["2026-01-01"],
+    "sifre_durumu": ["aktif"],
+    "title": ["Top Secret: The Film", "Şifre", "SK-2026-0001-ABCDEFGHIJKL"],
+}
+
+
+@pytest.mark.parametrize("name", [*SECRET_COLUMNS, *ORDINARY_COLUMNS])
+def test_a_column_is_judged_by_its_name_and_most_of_its_cells(tmp_path, name):
+    cells = (SECRET_COLUMNS | ORDINARY_COLUMNS)[name]
+    rows = ", ".join(f"({'NULL' if cell is None else repr(cell)})" for cell in cells)
+    script = f'CREATE TABLE t ("{name}"); INSERT INTO t VALUES {rows}'
+    result = Database(execute(tmp_path / "t.db", script)).run("SELECT * FROM t")
+    if name in SECRET_COLUMNS:
+        assert {cell for (cell,) in result.records} - {None, ""} == {MASK}
+    else:
+        assert [cell for (cell,) in result.records] == cells
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Server=db;Uid=app;Pwd=canary;Port=5", "Server=db;Uid=app;Pwd=******;Port=5"),
+        ("postgresql://app:canary@db/x", "postgresql://app:******@db/x"),
+        ("<password>canary</password>", "<password>******</password>"),
+        (f"TC {IDS[0]}, kart {CARDS[0]}.", "TC ******, kart ******."),
+        ("Yaz: a.b@example.com, +90 532 111 22 33", "Yaz: xxx@xxx.xxx, +## ### ### ## ##"),
+        ("2026-02-03 10:00, 1.250.000,50 TL, fatura 2026000123", None),
+    ],
+)
+def test_secrets_inside_a_text(text, expected):
+    assert screened_text(text) == (expected or text)
