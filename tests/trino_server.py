@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 import tempfile
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import trino
@@ -55,6 +55,6 @@ def server(port=None):
 
 if __name__ == "__main__":
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server stops too
-    with server(int(sys.argv[1])):
+    with suppress(KeyboardInterrupt), server(int(sys.argv[1])):
         print("Trino is ready.", flush=True)
         signal.pause()

@@ -8,23 +8,18 @@ from contextlib import closing, contextmanager, suppress
 from typing import Any, ClassVar
 
 import sqlalchemy as sa
-from sqlglot import exp
 from trino import constants, exceptions
 from trino.transaction import NO_TRANSACTION
 
-from sorgu.database.cells import POOL_LENGTH, ROWS_SCANNED, Mark
 from sorgu.database.server.alchemy import AlchemyServer
 from sorgu.database.server.base import Rows, StatementError
-from sorgu.database.server.cells import ServerCells
 from sorgu.database.server.schema import Described
+from sorgu.database.server.trino_cells import TrinoCells
 from sorgu.errors import DatabaseError, InputError
-from sorgu.retrievers.catalog import Column, Table
-from sorgu.sql.names import literal, quote, table_identifier
+from sorgu.sql.names import literal, quote
 
 _SCHEMA_SECONDS = 60  # no statement tells cheaply whether a cluster's tables or rows changed
 _DATA_SECONDS = 600
-_CELL_SECONDS = 10.0  # a cluster may take seconds to start the smallest read
-_ROW_COUNT = 4  # its place among the columns of SHOW STATS
 
 _CATALOGS = """
     SELECT catalog_name FROM system.metadata.catalogs
@@ -58,47 +53,6 @@ _FUNCTIONS = """
 """
 
 log = logging.getLogger("sorgu")
-
-
-class TrinoCells(ServerCells):
-    """Trino has no indexes, so a long table is only ever read under a LIMIT, and never filtered."""
-
-    def marks(self, tables: Sequence[Table]) -> dict[str, Mark]:
-        return {}  # to count a table that was once short could be to scan a long one
-
-    def row_count(self, table: Table) -> int | None:
-        statistics = self._run(f"SHOW STATS FOR {table_identifier(table, 'trino')}", _CELL_SECONDS)
-        # The row that is of no column has the table's count, where the connector keeps one.
-        estimates = [row[_ROW_COUNT] or 0 for row in statistics or () if row[0] is None]
-        if estimates and estimates[0] > ROWS_SCANNED:
-            return int(estimates[0])
-        # A column is counted too: asked for none, a connector may run through a whole split.
-        column = self.column(table.columns[0])
-        head = self.select(table, column).limit(ROWS_SCANNED + 1).subquery("head")
-        counts = self.fetch(exp.select("count(*)", exp.Count(this=column)).from_(head))
-        return counts[0][0] if counts and counts[0][0] <= ROWS_SCANNED else None
-
-    def is_huge(self, table: Table) -> bool:
-        return table.view or _is_long(self.row_count(table))
-
-    def texts(self, table: Table, column: Column, count: int) -> list[str] | None:
-        if _is_long(table.row_count):
-            return None  # those of the first rows will do
-        return super().texts(table, column, count)
-
-    def shown(self, column: Column) -> exp.Expr:
-        if column.type.startswith(("array", "map", "row", "json")):  # these cast only to JSON
-            as_json = exp.Anonymous(
-                this="json_format", expressions=[exp.cast(self.column(column), "JSON")]
-            )
-            return self.as_text(as_json, POOL_LENGTH)
-        return super().shown(column)
-
-    def literal(self, value: object) -> exp.Expr:
-        return exp.convert(value)  # Trino compares no number or date with a text
-
-    def fetch(self, query: exp.Select) -> list[Any] | None:
-        return self._run(query.sql(self.dialect), _CELL_SECONDS)
 
 
 class Trino(AlchemyServer):
@@ -189,10 +143,6 @@ class Trino(AlchemyServer):
             for row in rows(_COLUMNS)
         ]
         return Described(None, columns, [], views)
-
-
-def _is_long(row_count: int | None) -> bool:
-    return row_count is None or row_count > ROWS_SCANNED
 
 
 @contextmanager

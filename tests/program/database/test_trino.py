@@ -110,6 +110,11 @@ def test_sampling_never_scans_a_large_table(port):
         assert limit <= ROWS_SCANNED + 1 and error is None
 
 
+def test_a_short_tables_samples_do_not_vary(port):
+    database = Database(url(port, "/tpch/tiny"), include=["orders", "nation"])
+    assert database.catalog(3) == database.catalog(3)
+
+
 def test_turkish_questions_run_through_the_pipeline(port):
     """The model is scripted with the gold SQL, so this says nothing of accuracy."""
     script = Script("")
