@@ -3,7 +3,7 @@
 from sqlglot import exp
 
 from sorgu.retrievers.catalog import Catalog, Column, Table
-from sorgu.sql.lineage import conjuncts, origin, row_tests, sources, traced
+from sorgu.sql.lineage import conjuncts, origin, row_tests, source_query, sources, traced
 
 Stored = tuple[Table, Column]
 
@@ -59,7 +59,8 @@ def main_sources(select: exp.Select, catalog: Catalog) -> list[exp.Expr]:
             if not place or not end or not end.table or not end.column:
                 continue
             if _has_key(place, (end.table, end.column)) and start.source not in absent:
-                passed_over.append(id(end.source))
+                is_lookup = _is_joined_summary(start.source)
+                passed_over.append(id(start.source if is_lookup else end.source))
     main = [source for source in sources(select) if id(source) not in passed_over]
     return main or sources(select)[:1]
 
@@ -85,6 +86,12 @@ def absence_test(join: exp.Join, catalog: Catalog) -> exp.Expr | None:
             if never_null:
                 return test
     return None
+
+
+def _is_joined_summary(source: exp.Expr) -> bool:
+    """Totals by invoice that are joined to the invoices add columns, not rows."""
+    query = source_query(source)
+    return isinstance(source.parent, exp.Join) and bool(query and query.args.get("group"))
 
 
 def _cites(citing: Stored, cited: Stored) -> bool:

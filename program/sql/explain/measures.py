@@ -145,7 +145,11 @@ def _aggregate(call: exp.Expr, argument: exp.Expr | None, words: Wording) -> str
         forms = _OF_DATES.get(type(call), forms)
     column = stored_column(words.plain(argument), words.catalog)
     unit = f" ({column.unit})" if column and column.unit else ""
-    return words.say(*forms).format(_argument(argument, words)) + unit
+    is_total_of_totals = isinstance(call, exp.Sum) and isinstance(
+        traced(argument, words.catalog), exp.Sum
+    )
+    form = "{}" if is_total_of_totals else words.say(*forms)
+    return form.format(_argument(argument, words)) + unit
 
 
 def _is_constant(node: exp.Expr) -> bool:

@@ -59,6 +59,8 @@ def table_name(table: Table, turkish: bool) -> str:
 
 
 def column_name(column: Column, turkish: bool) -> str:
+    if column.name.isdigit() and not column.synonyms:  # it would read as a number
+        return f"“{column.name}” sütunu" if turkish else f"column “{column.name}”"
     return _name(column, _column_words(column.name), turkish)
 
 

@@ -130,8 +130,8 @@ def _output(node: exp.Expr, definition: exp.Expr, source: exp.Expr | None, words
     text = "" if isinstance(query, exp.SetOperation) else words.value(definition)
     if not text or len(text) > _LONGEST_DEFINITION:
         text = f"“{alias_name(node.name, words.turkish)}”"
-    steps = [other for other in sources(select) if source_query(other)] if select else []
-    if query and len(steps) > 1:
+    main = main_sources(select, words.catalog) if select else []
+    if query and main != [source]:
         return f"{text} ({words.step(query)})"
     return text
 
