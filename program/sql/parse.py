@@ -81,12 +81,16 @@ def _parse(sql: str, dialect: str) -> tuple[list[Token], list[exp.Expr]]:
 
 
 def _refuse_writes(tokens: list[Token], sql: str) -> None:
-    opens_statement = True
-    for token in tokens:
-        opens_write = opens_statement and re.split(r"\s", token.text.upper())[0] in WRITE_WORDS
-        if opens_write or token.token_type == TokenType.INTO:
+    opens_statement, unpivots = True, False
+    for position, token in enumerate(tokens):
+        if opens_statement and re.split(r"\s", token.text.upper())[0] in WRITE_WORDS:
             raise RefusedError(_WRITE, sql)
+        if token.token_type == TokenType.INTO:
+            following = [later.text.upper() for later in tokens[position + 1 : position + 2]]
+            if not unpivots or following != ["NAME"]:  # DuckDB's UNPIVOT … INTO NAME only reads
+                raise RefusedError(_WRITE, sql)
         opens_statement = token.token_type == TokenType.SEMICOLON
+        unpivots = unpivots or token.token_type == TokenType.UNPIVOT
 
 
 def _check_size(tokens: list[Token], sql: str) -> None:
