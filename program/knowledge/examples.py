@@ -20,7 +20,13 @@ _UNTELLING = frozenset(
 )
 
 
-def nearest(question: str, examples: Sequence[tuple[str, str]], count: int) -> list[int]:
+def nearest(
+    question: str,
+    examples: Sequence[tuple[str, str]],
+    count: int,
+    *,
+    min_share: float = MIN_SHARE_OF_BEST,
+) -> list[int]:
     """The positions of up to `count` (title, sql) pairs that share rare words with the question."""
     asked = _stems(question)
     shared = [_shared(asked, title, sql) for title, sql in examples]
@@ -30,7 +36,7 @@ def nearest(question: str, examples: Sequence[tuple[str, str]], count: int) -> l
         rarity = sum(words[word] * math.log(1 + len(examples) / holders[word]) for word in words)
         scores.append(rarity / math.log(10 + len(_stems(title)) + len(_stems(sql))))
     best = sorted(range(len(examples)), key=lambda position: -scores[position])[:count]
-    floor = MIN_SHARE_OF_BEST * max(scores, default=0)
+    floor = min_share * max(scores, default=0)
     return [position for position in best if scores[position] and scores[position] >= floor]
 
 

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sorgu.database import Database
+from sorgu.database.secrets import screened_text
 from sorgu.errors import InputError
 from sorgu.knowledge.checking import Checker
 from sorgu.knowledge.entries import GlossaryFile, read_entries
 from sorgu.knowledge.glossary import Glossary
 from sorgu.knowledge.learn import from_data, from_model
-from sorgu.knowledge.learn.draft import NAMED_SECTIONS, Draft, nested
+from sorgu.knowledge.learn.draft import IDENTITY, NAMED_SECTIONS, Draft, nested
 from sorgu.knowledge.learn.from_model import Teacher
 from sorgu.knowledge.learn.from_ossie import OssieReader
 from sorgu.knowledge.learn.from_reports import learn_words
@@ -110,13 +111,13 @@ def _fill_in_from_data(draft: Draft, trial: Trial) -> None:
     """Add what the data shows wherever no other source has spoken."""
     proposed = Draft()
     from_data.learn_from_data(trial.catalog, trial.dialect, _used_tables(draft, trial), proposed)
-    for path, fields in proposed.entries.items():
-        proposed.entries[path] = {
-            name: value
-            for name, value in fields.items()
-            if name == "source" or name not in draft.entries.get(path, {})
-        }
-    proposed.entries = {path: f for path, f in proposed.entries.items() if len(f) > 1}
+    for path in proposed.entries.keys() & draft.entries.keys():
+        fields, known = proposed.entries[path], draft.entries[path]
+        news = {name: value for name, value in fields.items() if name not in known}
+        if news and path[-2] not in IDENTITY:
+            proposed.entries[path] = news | {"source": from_data.SOURCE}
+        else:
+            del proposed.entries[path]
     _adopt(proposed, draft, trial)
 
 
@@ -126,7 +127,7 @@ def _adopt(proposed: Draft, draft: Draft, trial: Trial) -> None:
     others = {path: fields for path, fields in proposed.entries.items() if path not in joins}
     for group in (joins, others):
         for path, fields in group.items():
-            with draft.skipping(f"{fields['source']}, {'.'.join(path)}"):
+            with draft.skipping(screened_text(f"{fields['source']}, {'.'.join(path)}")):
                 path, fields = trial.verified(path, fields)
                 add = draft.replace if path[0] in NAMED_SECTIONS else draft.add
                 add(path, **fields)

@@ -6,12 +6,12 @@ from typing import Any
 import pydantic
 from sqlglot import exp
 
+from sorgu.database.secrets import screened_text
 from sorgu.errors import InputError, QueryError
 from sorgu.knowledge.entries import MAX_DESCRIPTION
 from sorgu.knowledge.fragments import MisfitError, column_node, find_column, parse_fragment
 from sorgu.knowledge.learn.draft import Draft
 from sorgu.knowledge.learn.reports import readable
-from sorgu.knowledge.learn.secrets import scrubbed
 from sorgu.knowledge.learn.trial import join_text
 from sorgu.retrievers.catalog import Catalog, Key, Table
 from sorgu.retrievers.language.text import fold
@@ -44,7 +44,7 @@ class _Named(pydantic.BaseModel):
     @property
     def text(self) -> str:
         joined = " ".join(filter(None, [self.description, self.context.instructions]))
-        return scrubbed(" ".join(joined.split()))[:MAX_DESCRIPTION]
+        return screened_text(" ".join(joined.split()))[:MAX_DESCRIPTION]
 
     def synonyms(self, stored_name: str) -> list[str]:
         names = [self.name.replace("_", " ")] if fold(self.name) != fold(stored_name) else []
@@ -98,7 +98,7 @@ class OssieReader:
 
     def learn(self, draft: Draft) -> None:
         if instructions := self._model.context.instructions.strip():
-            draft.add(("instructions", scrubbed(instructions)), self._source)
+            draft.add(("instructions", screened_text(instructions)), self._source)
         for dataset in self._model.datasets:
             with draft.skipping(f"{self._source}, dataset {dataset.name}"):
                 self._learn_dataset(dataset, draft)

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from sqlglot import exp
 from sqlglot.optimizer.scope import Scope
 
+from sorgu.database.secrets import screened_text
 from sorgu.knowledge.learn.draft import Draft
 from sorgu.knowledge.learn.reports import Report, is_date, readable
-from sorgu.knowledge.learn.secrets import scrubbed
 from sorgu.knowledge.rules import is_lookup
 from sorgu.knowledge.scopes import Origin, column_of, origin, reads
 from sorgu.retrievers.keys import is_numeric
@@ -77,14 +77,14 @@ def _learn_labels(report: Report, scope: Scope, draft: Draft) -> None:
         is_constant = isinstance(code, exp.Literal) or code.is_number
         if label and found and is_constant and not column_of(found).secret:
             written = code.name if code.is_string else code.sql()
-            if scrubbed(written) == written:
+            if screened_text(written) == written:
                 path = "tables", found[0].table.name, "columns", found[1]
                 draft.add(path, report.source, labels={written: label})
 
 
 def _label_of(branch: exp.Expr) -> str:
     result = branch.args.get("true")
-    return scrubbed(result.name) if result and result.is_string else ""
+    return screened_text(result.name) if result and result.is_string else ""
 
 
 def _learn_comments(report: Report, scope: Scope, draft: Draft) -> None:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from sorgu.knowledge.learn.secrets import scrubbed
+from sorgu.database.secrets import screened_text
 from sorgu.retrievers.catalog import Catalog, Column, Kind, Table
 from sorgu.sql.names import literal
 
@@ -91,4 +91,6 @@ def _cells(column: Column) -> str:
 def _short(cell: object) -> str:
     if isinstance(cell, bytes):
         return "(bytes)"
-    return literal(" ".join(scrubbed(cell).split())[:MAX_CELL] if isinstance(cell, str) else cell)
+    return literal(
+        " ".join(screened_text(cell).split())[:MAX_CELL] if isinstance(cell, str) else cell
+    )

@@ -44,9 +44,13 @@ def learn_rules(reports: Sequence[Report], trial: Trial, draft: Draft) -> None:
         tests = {test.sql: test for use in table_uses for test in use.tests}
         rules = set()
         for sql, test in tests.items():
-            if sql not in habits or trial.share_kept(test.read.table, sql) < MIN_ROWS_KEPT:
+            if sql not in habits:
                 continue
             is_usual = _is_usual(test, table_uses)
+            # Lists are mostly of one kind of row, such as customers, and that is no rule.
+            least_kept = MIN_ROWS_KEPT if is_usual else NEARLY_ALL_ROWS
+            if trial.share_kept(test.read.table, sql) < least_kept:
+                continue
             if is_usual or _is_usual_in_lists(test, uses, habits):
                 source = next(use.report.source for use in table_uses if use.has(sql))
                 _add_rule(test, source, draft, except_lookups=not is_usual)

@@ -10,10 +10,10 @@ from sqlglot import exp
 from sqlglot.optimizer.scope import Scope
 
 from sorgu.database import Database
+from sorgu.database.secrets import screened_text
 from sorgu.errors import QueryError
 from sorgu.knowledge.learn.draft import Draft
 from sorgu.knowledge.learn.scripts import SavedQuery
-from sorgu.knowledge.learn.secrets import scrubbed
 from sorgu.knowledge.scopes import (
     Origin,
     Read,
@@ -99,7 +99,7 @@ def live_reports(
     """The queries that the database still accepts. The others are named in the draft."""
     reports = []
     for query in queries:
-        title = scrubbed(query.title)
+        title = screened_text(query.title)
         # A parameter becomes NULL, which compiles anywhere and is never taken for a code.
         sql = _PARAMETER.sub(lambda found: found[1] or "NULL", query.sql).rstrip("; \n")
         try:
@@ -107,7 +107,9 @@ def live_reports(
                 raise error
             tree = parse_query(sql, database.dialect)
         except QueryError as error:
-            draft.skip(f"{query.source} ({title})" if title else query.source, scrubbed(str(error)))
+            draft.skip(
+                f"{query.source} ({title})" if title else query.source, screened_text(str(error))
+            )
             continue
         reports.append(
             Report(
@@ -155,4 +157,4 @@ def readable(alias: str) -> str:
 
 def _holds_secret(sql: str, tree: exp.Query, catalog: Catalog) -> bool:
     reads_secret = any(column_of(found).secret for found in stored_columns(tree, catalog))
-    return reads_secret or scrubbed(sql) != sql
+    return reads_secret or screened_text(sql) != sql

@@ -11,9 +11,9 @@ from typing import Any
 
 import yaml
 
+from sorgu.database.secrets import screened_text
 from sorgu.errors import InputError
 from sorgu.knowledge.learn.scripts import SavedQuery, split_script
-from sorgu.knowledge.learn.secrets import scrubbed
 from sorgu.retrievers.language.text import fold
 from sorgu.textfile import read_text
 
@@ -48,7 +48,7 @@ def read_sources(paths: Iterable[Path]) -> Sources:
         if suffix == ".sql":
             sources.queries += split_script(text, name)
         elif suffix in PROSE:
-            sources.prose[name] = f"{sources.prose.get(name, '')}\n\n{scrubbed(text)}".strip()
+            sources.prose[name] = f"{sources.prose.get(name, '')}\n\n{screened_text(text)}".strip()
         else:
             _add_records(sources, name, _records(path, text))
     return sources

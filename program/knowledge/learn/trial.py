@@ -10,6 +10,7 @@ import pydantic
 from sqlglot import exp
 
 from sorgu.database import Database
+from sorgu.database.secrets import screened_text
 from sorgu.errors import LimitError, QueryError
 from sorgu.knowledge.checking import Checker
 from sorgu.knowledge.entries import FilterEntry, GlossaryFile, MetricEntry, RuleEntry
@@ -67,6 +68,9 @@ class Trial:
     def verified(self, path: EntryPath, fields: Fields) -> tuple[EntryPath, Fields]:
         """The entry in standard spelling, if it fits the database and runs."""
         fields = self._checked(path, fields)
+        sql = [fields[name] for name in ("sql", "where", "keep", "on") if name in fields]
+        if any(screened_text(text) != text for text in sql):
+            raise MisfitError("its SQL holds a secret")
         section = path[-2]
         if section == "metrics":
             self.total(fields)

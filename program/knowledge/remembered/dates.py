@@ -67,7 +67,8 @@ def date_edits(
     for constant in constants:
         if id(constant) in placed or not _may_be_a_date(constant):
             continue
-        if _day(constant) == then and not moves:
+        # On the first of a month, that day may have stood for the month's start instead.
+        if _day(constant) == then and not moves and then.day != 1:
             edits.append(_with_day(constant, today))
         elif is_moving or not _holds(constant, moves, then, today):
             raise DoubtError
@@ -77,9 +78,12 @@ def date_edits(
 def _holds(constant: Constant, moves: Sequence[Move], then: date, today: date) -> bool:
     """Whether a date that no period accounts for is still right. It may have counted from then."""
     year, day = _YEAR.search(constant.text), _day(constant)
+    if ":" in constant.text and not day:  # it may have counted from that hour
+        return False
     if then == today or day == then:
         return then == today
-    if year and any(year[1] in move.old.words for move in moves):
+    is_edge = day is None or 1 in (day.day, (day + ONE_DAY).day)
+    if year and is_edge and any(year[1] in move.old.words for move in moves):
         return True
     is_lone_year = year is not None and constant.text == year[1]
     return is_lone_year and then.year == today.year

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
+from sorgu.database.secrets import screened_text
 from sorgu.errors import QueryError
 from sorgu.knowledge.examples import nearest
 from sorgu.knowledge.remembered.patterns import Asked, Pattern
@@ -40,9 +41,13 @@ def queries_for(
 
 
 def examples_for(question: str, entries: Sequence[Entry], count: int) -> list[tuple[str, str]]:
-    """The nearest entries, best first, each with what a reader needs to make sense of its SQL."""
+    """The nearest entries, best first, each with what a reader needs to make sense of its SQL.
+
+    A model will read them, so any secret that their author typed is masked.
+    """
     positions = nearest(question, [(entry.question, entry.sql) for entry in entries], count)
-    return [(_in_context(entries[position]), entries[position].sql) for position in positions]
+    near = [entries[position] for position in positions]
+    return [(screened_text(_in_context(entry)), screened_text(entry.sql)) for entry in near]
 
 
 def _distance(words: Sequence[str], other: Sequence[str]) -> float:

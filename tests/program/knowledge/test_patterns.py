@@ -95,6 +95,7 @@ CASES = [
     ),
     ("Bu ay ciro", "day >= date('now', 'start of month')", LAST_MONTH, None),
     ("Vadesi geçenler", "day < '2026-01-15'", "vadesi gecenler", "day < '2026-03-11'"),
+    ("2025 geç kalanlar", "day LIKE '2025%' AND day < '2025-10-17'", "2025 geç kalanlar", None),
     ("Uyuyan müşteriler", "day < '2025-10-17'", "Uyuyan müşteriler", None),
 ]
 
