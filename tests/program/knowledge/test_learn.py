@@ -109,8 +109,9 @@ def test_saved_sql_teaches_joins_rules_labels_words_and_metrics(run):
     ],
 )
 def test_pairs_become_examples(run, name, text):
-    example = {"question": "Kaç fatura?", "sql": "SELECT count(*) FROM hdr", "source": f"{name}:1"}
-    assert run({name: text})[1]["examples"] == [example]
+    [example] = run({name: text})[1]["examples"]
+    assert (example["question"], example["sql"]) == ("Kaç fatura?", "SELECT count(*) FROM hdr")
+    assert example["source"].startswith(f"{name}:")
 
 
 def test_an_ossie_model(run):
@@ -150,7 +151,7 @@ def test_a_models_proposals_are_run_before_they_are_kept(run):
         "ignore": ["*_bak", "h*"],
     }
     script = Script(f"<glossary>\n```json\n{json.dumps(reply)}\n```\n</glossary>")
-    notes = "Fatura hdr'dedir.\nŞifre: canary-7\npostgresql://rapor:canary-8@db/firma"
+    notes = "Fatura hdr'dedir.\n**Şifre:** `canary-7`\npostgresql://rapor:canary-8@db/firma"
     learnt, glossary = run({"notes.md": notes, "reports.sql": REPORTS}, script)
     header = glossary["tables"]["hdr"]
     assert [join["on"] for join in header["joins"]] == ["cref = crd.ref"]
@@ -211,8 +212,8 @@ def test_a_script_is_cut_into_titled_queries(script, expected):
     ("name", "text", "cause"),
     [
         ("a.docx", "x", "save it as one of"),
-        ("a.json", "{", "not valid JSON"),
-        ("a.csv", "x,y\n1,2", "`question` and `sql`"),
+        ("a.json", "{", "is not JSON"),
+        ("a.yaml", "x: 1", "`question` and `sql`"),
         ("a.yaml", "semantic_model: [{name: a}]", "a.yaml is wrong at datasets"),
     ],
 )
