@@ -16,7 +16,8 @@ from typing import Any
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from sorgu.database.server.base import Rows, Server, StatementError
+from sorgu.database.backend import Rows
+from sorgu.database.server.base import Server, StatementError
 from sorgu.database.server.schema import Described
 from sorgu.database.stamps import file_stamp
 from sorgu.errors import DatabaseError

@@ -13,11 +13,12 @@ from typing import Any, ClassVar
 import sqlalchemy as sa
 from sqlglot import exp
 
+from sorgu.database.backend import Rows
 from sorgu.database.cells import BINARY
 from sorgu.database.server.alchemy import AlchemyServer
-from sorgu.database.server.base import Rows
 from sorgu.database.server.cells import ServerCells
 from sorgu.database.server.schema import Described
+from sorgu.database.statement import Statement
 from sorgu.retrievers.catalog import Column
 
 ODBC_DRIVER = "ODBC Driver 18 for SQL Server"  # used where the URL names none
@@ -148,6 +149,13 @@ class SQLServer(AlchemyServer):
         if hasattr(cursor, "cancel"):  # pyodbc's has, and pymssql's has not
             with suppress(self.engine.dialect.loaded_dbapi.Error):  # it has just been closed
                 cursor.cancel()
+
+    def limited(self, statement: Statement, rows: int) -> str:
+        """TOP cannot limit a UNION, and a subquery can have no WITH or ORDER BY."""
+        if rows:
+            return f"SET ROWCOUNT {rows}; {statement.text}"
+        text = statement.text.replace("'", "''")
+        return f"EXEC sys.sp_describe_first_result_set N'{text}'"
 
     def describe(self, connection: sa.Connection) -> Described:
         default, columns, foreign, indexes, views, counts = (

@@ -11,8 +11,9 @@ import sqlalchemy as sa
 from trino import constants, exceptions
 from trino.transaction import NO_TRANSACTION
 
+from sorgu.database.backend import Rows
 from sorgu.database.server.alchemy import AlchemyServer
-from sorgu.database.server.base import Rows, StatementError
+from sorgu.database.server.base import StatementError
 from sorgu.database.server.schema import Described
 from sorgu.database.server.trino_cells import TrinoCells
 from sorgu.errors import DatabaseError, InputError

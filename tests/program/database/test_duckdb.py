@@ -10,6 +10,7 @@ import pytest
 
 from sorgu import Database, SorguError
 from sorgu.database.server import duck
+from tests.program.database.cancelling import assert_cancel_stops
 
 TOTAL = "SELECT sum(qty) FROM sale"
 
@@ -63,6 +64,10 @@ def test_views_read_their_files_and_nothing_else_does(tmp_path):
         database.run("SELECT * FROM 'other.parquet'")
     with database._backend.connect() as connection, pytest.raises(duckdb.PermissionException):
         connection.execute("SELECT * FROM 'other.parquet'")
+
+
+def test_a_cancel_stops_the_query(file):
+    assert_cancel_stops(Database(file, timeout=60), "SELECT sum(range) FROM range(1000000000000)")
 
 
 def test_huge_cells_are_stopped_by_the_limit_on_memory(monkeypatch):

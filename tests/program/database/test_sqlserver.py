@@ -11,6 +11,7 @@ from sorgu import Database, SorguError
 from sorgu.database.server.oracle import OracleCells
 from sorgu.errors import LimitError
 from sorgu.retrievers.catalog import Column, Table
+from tests.program.database.cancelling import assert_cancel_stops
 
 URL = "mssql://ada:hunter2@127.0.0.1/erp"
 COLUMNS = [
@@ -118,6 +119,56 @@ def test_cells_are_read_as_unicode_of_a_stated_length(sent):
     ) in sent
     assert "SELECT TOP 1000 CariId, '(binary)' FROM satis.Fatura" in sent
     assert any(sql.endswith("WHERE İl IN (N'Muş', 'Van')") for sql in sent)
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT Id FROM Cari WHERE İl = N'Ankara'",
+        "SELECT TOP 5 [Id] FROM dbo.Cari WITH (NOLOCK) ORDER BY Id DESC",
+        "SELECT CAST(İl AS VARCHAR) FROM Cari UNION SELECT STR(CariId) FROM satis.Fatura",
+        "SELECT COUNT_BIG(*) FROM Cari WHERE Açılış >= DATEFROMPARTS(2026, 2, 1)",
+        "SELECT ISNULL(TRY_CONVERT(decimal(18, 2), STUFF(İl, 1, 1, '')), 0) FROM Cari",
+        "SELECT FORMAT(EOMONTH(DATEADD(month, -1, GETDATE())), 'd', 'tr-TR')",
+        "SELECT STRING_AGG(İl, ', ') WITHIN GROUP (ORDER BY İl) FROM Cari",
+        "SELECT Id FROM Cari ORDER BY İl COLLATE Turkish_CI_AS OFFSET 5 ROWS",
+        "SELECT f.CariId FROM Cari c OUTER APPLY (SELECT TOP 1 CariId FROM satis.Fatura) f",
+    ],
+)
+def test_a_query_is_sent_as_written_and_rolled_back(sent, sql):
+    Database(URL, max_rows=50).run(sql)
+    position = sent.index(f"SET ROWCOUNT 51; {sql}")
+    assert sent[position - 1].startswith("SET ROWCOUNT 0; SET QUOTED_IDENTIFIER ON; SET DATEFORMAT")
+    assert sent[position + 1] == "ROLLBACK" and "COMMIT" not in sent
+
+
+def test_a_query_is_compiled_without_being_run(sent):
+    assert Database(URL).compile_error("SELECT Id FROM Cari WHERE İl = N'Muş'") is None
+    assert [sql for sql in sent if "Muş" in sql] == [
+        "EXEC sys.sp_describe_first_result_set N'SELECT Id FROM Cari WHERE İl = N''Muş'''"
+    ]
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT 1 DELETE FROM Cari",
+        "SELECT 1COMMIT",
+        "SELECT 1 SHUTDOWN",
+        "SELECT Id INTO #copy FROM Cari",
+        "SELECT Id FROM Cari WITH (TABLOCKX)",
+        "SELECT Id FROM other.dbo.Cari",
+        "SELECT * FROM OPENROWSET(BULK 'a.txt', SINGLE_CLOB) t",
+    ],
+)
+def test_what_is_not_one_plain_query_is_never_sent(sent, sql):
+    with pytest.raises(SorguError):
+        Database(URL).run(sql)
+    assert not any(text.startswith(("SET ROWCOUNT 1", "EXEC")) for text in sent)
+
+
+def test_a_cancel_stops_the_statement(sent):
+    assert_cancel_stops(Database(URL, timeout=60), "SELECT Id AS Slow FROM Cari")
 
 
 def test_the_time_limit_cancels_the_statement(sent):

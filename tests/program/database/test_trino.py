@@ -10,6 +10,7 @@ from sorgu.database.cells import ROWS_SCANNED
 from sorgu.database.server.base import StatementError
 from sorgu.errors import LimitError
 from tests import trino_server
+from tests.program.database.cancelling import assert_cancel_stops
 from tests.servers import patiently
 from tests.support import DATA, Script, rows
 from tests.trino_server import administer
@@ -90,6 +91,11 @@ def test_the_limits_stop_the_query_in_the_cluster(port):
         database.run(ENDLESS)
     patiently(has_stopped, port)
     assert database.run("SELECT l_orderkey FROM lineitem").truncated
+    patiently(has_stopped, port)
+
+
+def test_a_cancel_stops_the_query_in_the_cluster(port):
+    assert_cancel_stops(Database(url(port, "/tpch/sf1000"), timeout=90), ENDLESS, after=2)
     patiently(has_stopped, port)
 
 
