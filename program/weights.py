@@ -1,6 +1,7 @@
 """Read the linear weights that sorgu ships, and those that a user refitted."""
 
 import json
+import math
 import os
 from collections.abc import Mapping
 from functools import cache
@@ -11,22 +12,58 @@ from sorgu.paths import DATA
 from sorgu.retrievers.linker.weights import Weights
 from sorgu.textfile import read_text
 
+_VERSIONS = (1, 2)
+_SHIPPED_FILES = ("weights.json", "judge.json", "plans.json")
+_OPEN_STAGES = {"plans", "shapes"}  # a fit composes their features' names
+_ABLATED_PARTS = "in_context with_next values inferred_keys pieces spelling anchors outline joins"
+# What earlier releases fitted. A file may still name these, and they then count for nothing.
+_RETIRED_STAGES = {"choice", "confidence", "confidence without likelihood"}
+_RETIRED_FEATURES = {
+    "words": {"stem", "nearer", "spelling_prefix"},
+    "choice": {"columns", "length", "operations", "tables", "values"},
+}
+
 
 def load_weights(path: str | os.PathLike[str] | None) -> Weights:
     """The shipped weights, with the stages that the file at `path` refits laid over them."""
-    weights = dict(_shipped_weights())
-    if path:
-        try:
-            own = json.loads(read_text(Path(path)))
-            if own["version"] not in (1, 2):
-                raise InputError(f"{path} was written by a newer sorgu: upgrade it.")
-            for stage, features in own["weights"].items():
-                weights[stage] = {name: float(weight) for name, weight in features.items()}
-            if own["version"] == 1 and "words" in own["weights"]:
-                weights["words"] = _without_stems(weights["words"])
-        except (ValueError, KeyError, TypeError, AttributeError):
-            raise InputError(f"{path} is not a file that `sorgu-eval fit` wrote.") from None
-    return weights
+    if not path:
+        return dict(_shipped_weights())
+    version, refitted = _read(Path(path))
+    for stage, features in refitted.items():
+        _check_names(stage, features, Path(path))
+    if version == 1 and "words" in refitted:
+        refitted["words"] = _without_stems(refitted["words"])
+    return {**_shipped_weights(), **refitted}
+
+
+def _read(path: Path) -> tuple[int, dict[str, dict[str, float]]]:
+    try:
+        stored = json.loads(read_text(path))
+        if stored["version"] not in _VERSIONS:
+            raise InputError(f"{path} was written by a newer sorgu: upgrade it.")
+        return stored["version"], {
+            stage: {name: float(weight) for name, weight in features.items()}
+            for stage, features in stored["weights"].items()
+        }
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        raise InputError(f"{path} is not a file that `sorgu-eval fit` wrote.") from None
+
+
+def _check_names(stage: str, features: Mapping[str, float], path: Path) -> None:
+    """A misspelt name would otherwise weigh nothing, and retrieval would worsen in silence."""
+    shipped = _shipped_weights()
+    if stage not in shipped and stage not in _OPEN_STAGES:
+        if stage in _RETIRED_STAGES:
+            return
+        raise InputError(f"{path} has weights for {stage!r}, which is no stage of sorgu's.")
+    known = {*shipped.get(stage, ()), *_RETIRED_FEATURES.get(stage, ()), "bias"}
+    if stage == "without":
+        known = set(_ABLATED_PARTS.split())
+    for name, weight in features.items():
+        if name not in known and stage not in _OPEN_STAGES:
+            raise InputError(f"{path} weighs {name!r}, which is no feature of the stage {stage!r}.")
+        if not math.isfinite(weight):
+            raise InputError(f"{path} gives {name!r} of {stage!r} a weight that is not a number.")
 
 
 def _without_stems(words: Mapping[str, float]) -> dict[str, float]:
@@ -38,5 +75,8 @@ def _without_stems(words: Mapping[str, float]) -> dict[str, float]:
 
 @cache
 def _shipped_weights() -> Weights:
-    links, judge = (json.loads((DATA / n).read_bytes()) for n in ("weights.json", "judge.json"))
-    return links["weights"] | judge["weights"]
+    weights: dict[str, dict[str, float]] = {}
+    for name in _SHIPPED_FILES:
+        if (DATA / name).exists():
+            weights |= json.loads((DATA / name).read_bytes())["weights"]
+    return weights
