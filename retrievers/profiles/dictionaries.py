@@ -62,6 +62,8 @@ def _entries(table: Table, coded: set[str]) -> Iterator[tuple[str, _Entry]]:
 
 def _endings(kind: str) -> list[str]:
     """The kind `sys_user_sex` may be that of the column `sex`, or of `user.sex`."""
+    if " " in kind:  # "Attending Physician" is prose, not a kind of the column `physician`
+        return [squeeze(kind)]
     words = name_words(kind)
     return [squeeze("".join(words[start:])) for start in range(len(words))]
 
