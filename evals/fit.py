@@ -16,13 +16,12 @@ from sorgu.evals.runs import progress
 from sorgu.pipeline import TextToSQL
 from sorgu.retrievers.files import write_atomically
 from sorgu.retrievers.found import ROLES
-from sorgu.retrievers.language.text import fold, local_name
+from sorgu.retrievers.language.text import fold, local_name, squeeze
 from sorgu.retrievers.linker.columns import column_features
 from sorgu.retrievers.linker.expectations import question_features, shape_table, topic_features
 from sorgu.retrievers.linker.linker import Linker
 from sorgu.retrievers.linker.reading import Reading
 from sorgu.retrievers.linker.search import Search
-from sorgu.retrievers.linker.values import squeeze
 from sorgu.retrievers.linker.weights import Features, Weights, stack, weigh
 from sorgu.sql.parse import parse_query
 from sorgu.sql.usage import OPERATIONS, Usage, usage
@@ -66,10 +65,11 @@ def fit_links(
         raise InputError(f"Fitting needs at least {_FEWEST} questions, not {len(examples)}.")
     cases = []
     for example in progress(examples, len(examples)):
-        case = program.case(**example.inputs())
-        linker, tree = case.index.retriever, parse_query(example.query, case.database.dialect)
+        question = program.read(**example.inputs())
+        linker = question.index.retriever
         assert isinstance(linker, Linker)
-        cases.append(Case(linker, linker.reader.read(case.searched), usage(tree, linker.catalog)))
+        gold = usage(parse_query(example.query, question.database.dialect), linker.catalog)
+        cases.append(Case(linker, linker.reader.read(question.searched), gold))
     return Fitter(cases, without).fit()
 
 
@@ -83,7 +83,7 @@ class Fitter:
         self.weights = {"without": dict.fromkeys(without, 1.0), "words": {}, "values": {}}
         self._without = [prefix for part in without for prefix in PARTS[part]]
         self._linkers = [case.linker for case in cases]
-        self._cases = [(Search(c.linker, c.reading, self.weights), c.gold) for c in cases]
+        self._cases = [(Search(c.linker.source, c.reading, self.weights), c.gold) for c in cases]
 
     def fit(self) -> dict[str, dict[str, float]]:
         self._fit_each("words", self._words())
@@ -117,7 +117,7 @@ class Fitter:
             alignment = search.alignment
             del search.alignment  # it was weighed before there were weights
             used = [name for _, name in gold.columns] + list(map(local_name, gold.tables))
-            phrases = [phrase for name in used for phrase in search.terms.phrases(name)]
+            phrases = [phrase for name in used for phrase in search.source.vocabulary.phrases(name)]
             terms = {fold(term) for words in phrases for term in (*words, " ".join(words))}
             features = alignment.features
             likeness = weigh(features, PICK)
@@ -134,19 +134,20 @@ class Fitter:
                 (table, column) in gold.columns and squeeze(value) in wanted
                 if table in gold.tables
                 else np.nan
-                for (table, column, value), _, _ in search.cells
+                for (table, column, value), *_ in search.cells
             ]
-            yield search.value_features, np.array(labels, float)
+            yield search.cell_features, np.array(labels, float)
 
     def _tables(self) -> Iterator[tuple[Features, np.ndarray]]:
         for search, gold in self._cases:
-            labels = [table.name in gold.tables for table in search.tables]
+            labels = [table.name in gold.tables for table in search.candidates.tables]
             yield search.table_features, np.array(labels, float)
 
     def _fit_sets(self) -> None:
         groups, right = [], []
         for search, gold in self._cases:
-            needed = np.array([search.tables[at].name in gold.tables for at in search.shortlist])
+            tables = search.candidates.tables
+            needed = np.array([tables[place].name in gold.tables for place in search.shortlist])
             marks = (search.sets.holds == needed).all(axis=1)
             names = self._names("sets", search.set_features)
             if marks.any() and needed.sum() == len(gold.tables):
@@ -159,7 +160,7 @@ class Fitter:
             used = {"columns": gold.columns, "selected": gold.selected}.get(
                 stage, {pair for role, pair in gold.roles if role == stage}
             )
-            pairs = [(search.tables[at].name, column.name) for at, column in search.columns]
+            pairs = search.candidates.pairs
             labels = [pair in used if pair[0] in gold.tables else np.nan for pair in pairs]
             if used or stage not in ROLES:
                 yield features, np.array(labels, float)
@@ -189,8 +190,8 @@ class Fitter:
             rows.append(topic_features(search))
             labels.append(1.0)
             other = chance.choice(self._linkers)
-            if other is not own and max(len(each.position) for each in (own, other)) < POOLED:
-                rows.append(topic_features(Search(other, search.reading, self.weights)))
+            if other is not own and max(len(each.catalog.tables) for each in (own, other)) < POOLED:
+                rows.append(topic_features(Search(other.source, search.reading, self.weights)))
                 labels.append(0.0)
         if 0.0 in labels:
             self._fit_each("topic", iter([(stack(rows), np.array(labels))]))

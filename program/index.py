@@ -237,9 +237,7 @@ class Indexes(Shared):
         vectors = VectorCache(self.embedder, cache_folder() / "indexes", owner)
         if not settings.link_words:
             return ClusterRetriever(index.catalog, self.embedder, vectors, self._store)
-        return Linker(
-            index.catalog, self.reader, vectors, self._store, database.find_values, self._weights
-        )
+        return Linker(index.catalog, self.reader, vectors, self._store, index.values, self._weights)
 
 
 def _in_background(work: Callable[[], None]) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from sorgu.retrievers.vectors.cache import VectorCache
 
 _SAME_SUBJECT = 0.6
+_DOUBT = 0.02  # keeps the odds of a certain operation finite
 
 
 @dataclass(frozen=True)
@@ -23,17 +24,18 @@ def by_shape(bank: Sequence[Solved], expected: Mapping[str, float], count: int) 
     `expected` comes from how the question's words compare with common query words in any
     language, so the words that name the schema play no part.
     """
-    odds = {name: np.log((chance + 0.02) / (1.02 - chance)) for name, chance in expected.items()}
+    odds = {name: np.log((p + _DOUBT) / (1 + _DOUBT - p)) for name, p in expected.items()}
     ranked = sorted(bank, key=lambda solved: sum(odds[name] for name in sorted(solved.operations)))
     return ranked[len(ranked) - count :]
 
 
 def by_subject(
-    own: Sequence[Solved], question: str, cache: VectorCache, count: int
+    examples: Sequence[Solved], question: str, cache: VectorCache, count: int
 ) -> list[Solved]:
     """A user's examples that are about the same thing, best last. Here the schema words count."""
-    if not own:
+    if not examples:
         return []
-    vectors = cache.embed("examples", [solved.question for solved in own], "query")
+    vectors = cache.embed("examples", [solved.question for solved in examples], "query")
     cosines = vectors @ cache.embedder.embed([question], "query")[0]
-    return [own[at] for at in np.argsort(cosines)[-count:] if cosines[at] >= _SAME_SUBJECT]
+    nearest = np.argsort(cosines)[-count:]
+    return [examples[place] for place in nearest if cosines[place] >= _SAME_SUBJECT]

@@ -55,6 +55,7 @@ class Found:
     values: list[Value] = field(default_factory=list)  # best first
     links: Links | None = field(default=None, repr=False)  # the presets have none
     joins: list[Key] = field(default_factory=list)  # among the tables of `context`
+    ranked: list[str] = field(default_factory=list, repr=False)  # every table, best first
 
     def to_json(self) -> dict[str, Any]:
         """What explains the choice to a reader."""

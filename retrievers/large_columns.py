@@ -23,6 +23,9 @@ _LEGAL_FORMS = ("A.Ş.", "Ltd. Şti.")
 _VALUES_SEEN = 2000  # of a column, to learn what its values look like
 _SHORTEST_WORD = 3
 _REMEMBERED_SECONDS = 10  # one question is searched several times
+_STRONG_SIGN = 2  # against 1 for a word of the column's name
+_COPY_WORTH = 0.1
+_CONTACT = re.compile(r"\w@\w|\d[\d ()-]{6,}\d")
 _CODE = re.compile(r"[^\W_]+(?:[-/.][^\W_]+)*")
 
 
@@ -30,6 +33,11 @@ _CODE = re.compile(r"[^\W_]+(?:[-/.][^\W_]+)*")
 class _Large:
     table: Table
     column: Column
+
+    @property
+    def is_contacts(self) -> bool:
+        """Of e-mail addresses and phone numbers, a catalog holds only their forms."""
+        return not self.column.values and any(self.column.pool)
 
     @cached_property
     def names(self) -> set[str]:
@@ -82,6 +90,8 @@ class LargeColumns:
         scores = {
             pair: _score(large, words, signs, tables) for pair, large in self._columns.items()
         }
+        if not _CONTACT.search(question):
+            scores = {pair: n for pair, n in scores.items() if not self._columns[pair].is_contacts}
         if only_if_likely and not any(_seems_a_name(words, n) for n in range(len(words))):
             scores = {pair: score for pair, score in scores.items() if score > 0}
         runs = _runs(words, question)
@@ -104,8 +114,9 @@ class LargeColumns:
 
 def _score(large: _Large, words: Sequence[Word], signs: set[str], tables: Collection[str]) -> float:
     named = sum(any(likeness(word.folded, name) for word in words) for name in large.names)
-    score = named + 2 * len((signs - {""}) & large.vocabulary) + 2 * (large.table.name in tables)
-    return score / 10 if large.table.copy_of else score
+    looks_held = len((signs - {""}) & large.vocabulary)
+    score = named + _STRONG_SIGN * (looks_held + (large.table.name in tables) + large.is_contacts)
+    return score * _COPY_WORTH if large.table.copy_of else score
 
 
 def _shape(text: str) -> str:

@@ -1,98 +1,105 @@
 """What a question asks for, apart from its subject."""
 
-import re
-
 import numpy as np
 
+from sorgu.retrievers.language import commands
 from sorgu.retrievers.language.detect import language
+from sorgu.retrievers.linker import thresholds
 from sorgu.retrievers.linker.anchors import ANCHORS, BACK_REFERENCES, NUMERALS, OPERATIONS, WRITES
-from sorgu.retrievers.linker.reading import Reader
 from sorgu.retrievers.linker.search import Search
 
-_VERB_LAST = {"tr", "az", "ja", "ko", "hi", "fa"}
-# "Deleted orders", "add up" and "change in price" only read.
-_ENGLISH_COMMAND = re.compile(rf"(?i)({'|'.join(WRITES)})\b(?! up\b| in\b)")
+_VERB_LAST = {"az", "ja", "ko", "hi", "fa"}
 
 
-def _nearness(search: Search, reader: Reader, words: list[str]) -> np.ndarray:
-    return search.reading.plain @ reader.embed(words).T
-
-
-def _rival(search: Search) -> np.ndarray:
-    """How well the schema or a stored value already explains each word."""
-    return np.maximum(
-        np.max(search.alignment.features["plain"], axis=1), search.covers["value"].max(0)
-    )
-
-
-def numerals(search: Search, reader: Reader) -> dict[int, int]:
+def numerals(search: Search) -> dict[int, int]:
     """The small numbers spelt out in words, by the word's position."""
-    near = _nearness(search, reader, NUMERALS)
+    near, words = _nearness(search, NUMERALS), search.reading.words
     return {
-        at: int(row.argmax()) + 1
-        for at, (row, word) in enumerate(zip(near, search.reading.words, strict=True))
-        if row.max() > 0.7 and word.text.isalpha()
+        position: int(row.argmax()) + 1
+        for position, row in enumerate(near)
+        if row.max() > thresholds.NUMERAL_NEARNESS and words[position].text.isalpha()
     }
 
 
-def asks_for_write(search: Search, reader: Reader, question: str) -> bool:
-    """Whether the verb of a command, which comes first or last in most languages, is a write."""
+def asks_for_write(search: Search, question: str) -> bool:
+    """Turkish and English go by rule. Elsewhere a command's verb comes first or last."""
     reading, code = search.reading, language(question)
-    if "?" in question or (code == "en" and not _ENGLISH_COMMAND.match(question)):
+    if code in ("tr", "en"):
+        return commands.asks_for_write(question)
+    if "?" in question:
         return False
-    vectors = reader.embed(WRITES).T
+    vectors = search.source.reader.embed(WRITES).T
     near = np.maximum(reading.plain @ vectors, reading.in_context @ vectors).max(axis=1)
     near[0] = max(near[0], (reading.with_next[0] @ vectors).max())
-    last = int(np.sum(reading.weights == reading.weights[0])) - 1
-    # "Show the deleted ones" has a reading verb, and so is no write.
-    reads = reading.anchors[:, [ANCHORS.index(verb) for verb in ("list", "show", "find")]].max()
-    # Taken in context, since by itself a short word is near every name in its own language.
+    # Taken in its sentence, since by itself a short word is near every name in its own language.
     named = np.max(search.alignment.features["in_context"], axis=1)
     rival = np.max([named, search.covers["value"].max(axis=0), reading.common], axis=0)
-    writes = (near > 0.5) & (near > rival + 0.15) & (near > reads)
-    return bool(writes[last] or (writes[0] and code not in _VERB_LAST))
+    writes = (near > thresholds.WRITE_NEARNESS) & (near > rival + thresholds.WRITE_MARGIN)
+    writes &= near > reading.cue("list", "show", "find")  # "show the deleted ones" only reads
+    return bool(writes[reading.asked - 1] or (writes[0] and code not in _VERB_LAST))
 
 
-def asks_about_schema(search: Search, reader: Reader) -> bool:
-    near = _nearness(search, reader, ["tables"])[:, 0]
-    others = search.covers["any"].max(axis=0)[near < 0.7]
-    return bool(((near >= 0.7) & (near > _rival(search))).any() and others.max(initial=0) < 0.4)
+def asks_about_schema(search: Search) -> bool:
+    """Whether a word means "tables", and no other word is about the data."""
+    near = _nearness(search, ["tables"])[:, 0]
+    is_near = near >= thresholds.TABLES_NEARNESS
+    named = np.max(search.alignment.features["plain"], axis=1)
+    rival = np.maximum(named, search.covers["value"].max(axis=0))
+    other_subject = search.covers["any"].max(axis=0)[~is_near].max(initial=0)
+    return bool((is_near & (near > rival)).any() and other_subject < thresholds.OTHER_SUBJECT)
 
 
-def stands_alone(search: Search, reader: Reader) -> bool:
-    refers_back = _nearness(search, reader, BACK_REFERENCES).max(axis=1) > 0.85
-    return bool(search.covers["name_part"].max() > 0.35 and not refers_back[:3].any())
+def stands_alone(search: Search) -> bool:
+    opening = _nearness(search, BACK_REFERENCES)[: thresholds.BACK_REFERENCE_WORDS]
+    refers_back = opening.max() > thresholds.BACK_REFERENCE_NEARNESS
+    return bool(search.covers["name_part"].max() > thresholds.OWN_SUBJECT and not refers_back)
 
 
 def gloss(search: Search, spelt: dict[int, int]) -> str:
-    """The question word by word: stored values, schema terms, then common English words."""
-    reading, alignment = search.reading, search.alignment
-    meanings: dict[int, str] = {}
-    owners = [search.columns[place][0] for *_, place in search.cells]
-    chances = search.value_chances * search.table_chances[owners]
-    for at in np.argsort(-chances)[: np.sum(chances > 0.25)]:
-        (*_, value), match, _ = search.cells[at]
-        if meanings.keys().isdisjoint(span := range(match.first, match.last + 1)):
-            meanings |= dict.fromkeys(span, value if value.isdigit() else f"'{value}'")
-    terms = alignment.chances * alignment.by_term(search.table_chances) ** 0.1
-    operations = reading.own_anchors[:, : len(OPERATIONS)]
-    for at, word in enumerate(reading.words):
-        if at in meanings or reading.weights[at] != reading.weights[0]:
-            continue
-        term = terms[at].argmax()
-        chance, near = terms[at, term], alignment.closeness[at, term]
-        # A sentence's subject seeps into its other words, so a weak match must be the term's best.
-        named = near > 0.45 or (near > 0.22 and terms[:, term].argmax() == at)
-        named &= alignment.spellings[term] != "id" or near > 0.55
-        if word.text[0].isdigit() or word.quoted or (word.capital and chance < 0.6):
-            meanings[at] = word.text
-        elif spelt.get(at, 1) > 1:
-            meanings[at] = str(spelt[at])
-        elif named and chance > 0.4:
-            meanings[at] = alignment.spellings[term]
-        elif operations[at].max() > 0.27 or reading.common[at] > 0.55:
-            meanings[at] = ANCHORS[(reading.anchors[at] + reading.own_anchors[at]).argmax()]
-        elif named and chance > 0.18:
-            meanings[at] = alignment.spellings[term]
-    said = [meanings[at] for at in sorted(meanings) if meanings[at]]
+    """The question word by word: stored values, the schema's words, then common English ones."""
+    meanings = _glossed_values(search)
+    of_likely_tables = search.alignment.by_entry(search.table_chances)
+    entries = search.alignment.chances * of_likely_tables**thresholds.GLOSS_TABLE_ROOT
+    for position in range(search.reading.asked):
+        if position not in meanings:
+            meanings[position] = _glossed_word(search, position, entries, spelt.get(position, 1))
+    said = [meanings[position] for position in sorted(meanings) if meanings[position]]
     return " ".join(word for word, last in zip(said, ["", *said], strict=False) if word != last)
+
+
+def _glossed_values(search: Search) -> dict[int, str]:
+    meanings: dict[int, str] = {}
+    chances = search.cell_chances * search.table_chances[[cell.table for cell in search.cells]]
+    for place in np.argsort(-chances)[: np.sum(chances > thresholds.GLOSS_VALUE)]:
+        (_, _, value), match, _, _ = search.cells[place]
+        positions = range(match.first, match.last + 1)
+        if meanings.keys().isdisjoint(positions):
+            meanings |= dict.fromkeys(positions, value if value.isdigit() else f"'{value}'")
+    return meanings
+
+
+def _glossed_word(search: Search, position: int, entries: np.ndarray, number: int) -> str:
+    reading, alignment = search.reading, search.alignment
+    word, entry = reading.words[position], entries[position].argmax()
+    chance, near = entries[position, entry], alignment.closeness[position, entry]
+    spelling = alignment.spellings[entry]
+    # A sentence's subject seeps into its other words, so a weak match must be the entry's best.
+    is_best = entries[:, entry].argmax() == position
+    is_named = near > (thresholds.GLOSS_NEAR_IF_BEST if is_best else thresholds.GLOSS_NEAR)
+    if spelling == "id":
+        is_named = near > thresholds.GLOSS_NEAR_ID
+    if word.text[0].isdigit() or word.quoted or (word.capital and chance < thresholds.GLOSS_NAME):
+        return word.text
+    if number > 1:
+        return str(number)
+    if is_named and chance > thresholds.GLOSS_SURE_ENTRY:
+        return spelling
+    anchors = reading.anchors_in_context[position]
+    is_operation = anchors[: len(OPERATIONS)].max() > thresholds.GLOSS_OPERATION
+    if is_operation or reading.common[position] > thresholds.GLOSS_ANCHOR:
+        return ANCHORS[(reading.anchors[position] + anchors).argmax()]
+    return spelling if is_named and chance > thresholds.GLOSS_WEAK_ENTRY else ""
+
+
+def _nearness(search: Search, words: list[str]) -> np.ndarray:
+    return search.reading.plain @ search.source.reader.embed(words).T

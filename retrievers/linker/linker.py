@@ -1,27 +1,30 @@
-"""The default retriever: links a question's words to tables, columns and values."""
+"""Retrieve for one question. The package's docstring lists the steps."""
 
-import numpy as np
+import re
+from collections.abc import Iterable
+
 from scipy.special import expit
 
 from sorgu.retrievers.catalog import Catalog
-from sorgu.retrievers.found import ROLES, Found, Links, TableScore, Value
+from sorgu.retrievers.found import ROLES, Found, Links, Pair
 from sorgu.retrievers.keys import KeyGraph
-from sorgu.retrievers.linker import intent
+from sorgu.retrievers.linker import intent, thresholds
 from sorgu.retrievers.linker.columns import column_features
+from sorgu.retrievers.linker.context import choose_context, clustered_scores, listed_values
 from sorgu.retrievers.linker.expectations import expect, topic_features
+from sorgu.retrievers.linker.ranking import Ranking
 from sorgu.retrievers.linker.reading import Reader
-from sorgu.retrievers.linker.search import Search
-from sorgu.retrievers.linker.terms import Terms
-from sorgu.retrievers.linker.values import Probe, ValueIndex
+from sorgu.retrievers.linker.schema import Schema
+from sorgu.retrievers.linker.search import Search, Searchable
+from sorgu.retrievers.linker.values import ValueIndex
+from sorgu.retrievers.linker.vocabulary import Vocabulary
 from sorgu.retrievers.linker.weights import Weights, weigh
+from sorgu.retrievers.linker.wording import Wording
+from sorgu.retrievers.stored_values import StoredValues
 from sorgu.retrievers.vectors.cache import VectorCache
 from sorgu.retrievers.vectors.stores import StoreFactory
-from sorgu.retrievers.ward import ward_clusters
 
-FLOOR = 0.035  # a cluster goes on if its best table is at least this likely
-_FLOOR_AMONG_MANY = 0.016
-VALUES = 20
-_CATEGORIES = 8
+_IDENTIFIER = re.compile(r"\w+(?:[_.]\w+)+")  # no one types such a word by chance
 
 
 class Linker:
@@ -31,83 +34,90 @@ class Linker:
         reader: Reader,
         cache: VectorCache,
         store: StoreFactory,
-        probe: Probe,
+        values: StoredValues,
         weights: Weights,
     ) -> None:
         self.catalog = catalog
         self.reader = reader
         self.cache = cache
         self.weights = weights
-        self.position = {table.name: at for at, table in enumerate(catalog.tables)}
         self.graph = KeyGraph(catalog)
-        self.terms = Terms(catalog, reader, cache, store)
-        self.values = ValueIndex(catalog, reader, cache, store, probe)
+        self._schema = schema = Schema(catalog)
+        self.values = ValueIndex(schema.catalog, reader, cache, store, values)
+        vocabulary = Vocabulary(schema.catalog, reader, cache, store)
+        self.source = Searchable(schema, vocabulary, self.values, reader)
+        self._ranking = Ranking(schema)
+        self._wording = Wording(schema)
 
-    def retrieve(self, question: str, english: str, threshold: float, top_k: int | None) -> Found:
-        search = Search(self, self.reader.read(question, english), self.weights)
-        order = search.shortlist[np.argsort(-search.table_chances[search.shortlist], kind="stable")]
-        chances = search.table_chances[order]
-        # The root spreads out the small chances, which is where the cut falls.
-        clusters = ward_clusters(chances**0.25, threshold)
-        names = [search.tables[at].name for at in order]
-        scores = list(map(TableScore, names, chances.tolist(), clusters))
-        floor = _FLOOR_AMONG_MANY if search.among_many else FLOOR
-        last = max((score.cluster for score in scores if score.score >= floor), default=0)
-        best = [search.tables[at].name for at in search.best_set]
-        context = self._bridged([*best, *(s.table for s in scores if s.cluster <= last)], scores)
-        context = names[:top_k] if top_k else context
+    def retrieve(
+        self,
+        question: str,
+        english: str,
+        threshold: float,
+        top_k: int | None,
+        required: Iterable[str] = (),
+    ) -> Found:
+        """Find the tables and values for `question`, and for its translation if there is one.
+
+        `threshold` is Ward's; `top_k` replaces that cut. The `required` tables, such as those
+        of a glossary's terms, are always in the context, with the tables that join them.
+        """
+        schema = self._schema
+        search = Search(self.source, self.reader.read(question, english), self.weights)
+        scores = clustered_scores(search, threshold)
+
+        asked = list(dict.fromkeys([*required, *self._named_outright(question)]))
+        sure = list(dict.fromkeys(filter(None, map(schema.leader, asked))))
+        copies = [name for name in asked if not schema.leader(name)]
+        context = [*choose_context(search, scores, sure), *self._wording.labelled(question)]
+        worded = self._wording.scores(question)
+        ranked = self._ranking.order(search, [*sure, *search.best_set], worded)
+        if top_k:
+            context = [*sure, *(score.table for score in scores[:top_k])]
+        elif len(self.catalog.tables) > thresholds.MANY_TABLES:
+            context = self._widened(context, ranked)
+
         links = self._links(search, question)
-        return Found(best, context, scores, _values(search, links), links)
+        rest = [table.name for table in self.catalog.tables]
+        return Found(
+            tables=schema.members([*copies, *sure, *search.best_set]),
+            context=schema.members([*copies, *context]),
+            scores=scores,
+            values=listed_values(search, links),
+            links=links,
+            ranked=list(dict.fromkeys([*schema.members([*copies, *ranked]), *rest])),
+        )
 
-    def _bridged(self, names: list[str], scores: list[TableScore]) -> list[str]:
-        """Add the tables that join the likely ones: a set has at most four, a chain may not."""
-        kept = dict.fromkeys(names)
-        joined = {names[0]}
-        for name in [score.table for score in scores if score.score > 0.3]:
-            joined.update(chain := self.graph.path(name, joined, among=kept) or [])
-            kept.update(dict.fromkeys(chain))
-        return list(kept)
+    def _named_outright(self, question: str) -> list[str]:
+        """The tables that the question names as SQL would. This is how a copy is asked for."""
+        tables = [self.catalog.table(name) for name in _IDENTIFIER.findall(question)]
+        return [table.name for table in tables if table]
+
+    def _widened(self, context: list[str], ranked: list[str]) -> list[str]:
+        """Fitted chances are too sure of cryptic names, so the glossary's tables fill the rest."""
+        wider = list(dict.fromkeys([*context, *self._ranking.described(ranked)]))
+        return wider[: max(len(set(context)), thresholds.DESCRIBED_CONTEXT)]
 
     def _links(self, search: Search, question: str) -> Links:
-        features = column_features(search)
-        pairs = [(search.tables[at].name, column.name) for at, column in search.columns]
-        likely = search.table_chances[[at for at, _ in search.columns]]
+        features, candidates = column_features(search), search.candidates
+        likely = search.table_chances[candidates.owners]
 
-        def by_column(stage: str) -> dict[tuple[str, str], float]:
+        def by_column(stage: str) -> dict[Pair, float]:
             chances = likely * expit(weigh(features, self.weights[stage]))
-            return dict(zip(pairs, chances.tolist(), strict=True))
+            return dict(zip(candidates.pairs, chances.tolist(), strict=True))
 
-        spelt = intent.numerals(search, self.reader)
+        numerals = intent.numerals(search)
+        operations, shapes = expect(search, self.weights)
         return Links(
-            by_column("columns"),
-            by_column("selected"),
-            {role: by_column(role) for role in ROLES},
-            *expect(search, self.weights),
-            numerals=list(spelt.values()),
-            gloss=intent.gloss(search, spelt),
+            columns=by_column("columns"),
+            selected=by_column("selected"),
+            roles={role: by_column(role) for role in ROLES},
+            operations=operations,
+            shapes=shapes,
+            numerals=list(numerals.values()),
+            gloss=intent.gloss(search, numerals),
             on_topic=float(expit(weigh(topic_features(search), self.weights["topic"]))),
-            asks_for_write=intent.asks_for_write(search, self.reader, question),
-            asks_about_schema=intent.asks_about_schema(search, self.reader),
-            stands_alone=intent.stands_alone(search, self.reader),
+            asks_for_write=intent.asks_for_write(search, question),
+            asks_about_schema=intent.asks_about_schema(search),
+            stands_alone=intent.stands_alone(search),
         )
-
-
-def _values(search: Search, links: Links) -> list[Value]:
-    values = [
-        Value(
-            *cell,
-            words=" ".join(
-                word.text for word in search.reading.words[match.first : match.last + 1]
-            ),
-            score=float(chance * (0.05 + 0.95 * search.table_chances[search.columns[place][0]])),
-        )
-        for (cell, match, place), chance in zip(search.cells, search.value_chances, strict=True)
-    ]
-    # A category that no word matched is still a fair guess when its column is wanted.
-    for at, column in search.columns:
-        pair = search.tables[at].name, column.name
-        if 0 < len(column.values) <= _CATEGORIES:
-            score = links.columns[pair] * (1 - links.selected[pair]) / len(column.values) / 10
-            values += [Value(*pair, value, score=score) for value in column.values if score > 0.001]
-    best = {(v.table, v.column, v.value): v for v in sorted(values, key=lambda v: v.score)}
-    return sorted(best.values(), key=lambda value: -value.score)[:VALUES]

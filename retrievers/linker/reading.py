@@ -11,10 +11,13 @@ from cachetools import LRUCache
 
 from sorgu.retrievers.language.detect import language, stems
 from sorgu.retrievers.language.text import lower
+from sorgu.retrievers.linker import thresholds
 from sorgu.retrievers.linker.anchors import ANCHORS, NOUNS
 from sorgu.retrievers.shared import Shared
 from sorgu.retrievers.vectors.embedders import Embedder, Role, unit
 
+_KEPT_QUESTIONS = 64
+_KEPT_WORDS = 30_000
 _WORD = re.compile(r"([^\W_]+(?:[.,:/-]\d+)*)((?:['’][^\W_]+)*)")
 _QUOTED = re.compile(r"""["“”«„]([^"“”»]{1,80})["“”»]|(?:(?<!\w)['‘]([^'’]{1,80})['’])""")
 
@@ -26,12 +29,14 @@ class Word:
     stem: str
     quoted: bool
     capital: bool  # other than at the start of a sentence
+    start: int = 0  # in characters
 
 
 @dataclass(frozen=True)
 class Reading:
     """Every matrix has a row for each word. Vectors are centred, so unrelated ones score 0."""
 
+    question: str
     words: list[Word]
     weights: np.ndarray  # a question and its translation share one vote
     plain: np.ndarray
@@ -48,6 +53,20 @@ class Reading:
         starts = np.cumsum([0, *map(len, self.pieces[:-1])])
         return np.maximum.reduceat(np.concatenate(self.pieces) @ vectors.T, starts)
 
+    def cue(self, *anchors: str) -> float:
+        """How near the question's nearest word comes to any of `anchors`."""
+        return self.anchors[:, [ANCHORS.index(anchor) for anchor in anchors]].max()
+
+    @cached_property
+    def asked(self) -> int:
+        """How many of the words are the question's. The rest are its translation's."""
+        return int(np.sum(self.weights == self.weights[0]))
+
+    @cached_property
+    def length(self) -> float:
+        """Above 0 for a long question, and below for a short one."""
+        return np.log(self.weights.sum() / thresholds.TYPICAL_WORDS)
+
     @cached_property
     def digits(self) -> np.ndarray:
         return np.array([word.text[0].isdigit() for word in self.words])
@@ -57,9 +76,11 @@ class Reading:
         return self.plain @ self.anchor_vectors.T
 
     @cached_property
-    def own_anchors(self) -> np.ndarray:
+    def anchors_in_context(self) -> np.ndarray:
         """A word's vector in context carries much of its sentence; this is the rest."""
-        return (self.in_context - 0.7 * self.sentence) @ self.anchor_vectors.T
+        return (
+            self.in_context - thresholds.SENTENCE_IN_A_WORD * self.sentence
+        ) @ self.anchor_vectors.T
 
     @cached_property
     def pair_anchors(self) -> np.ndarray:
@@ -81,9 +102,11 @@ class Reader(Shared):
         self.embedder = embedder
         self._tokens = getattr(embedder, "embed_tokens", None)
         # A question is read again with its translation.
-        self._tokens_of = lru_cache(64)(lambda text: self._tokens and self._tokens([text])[0])
+        self._tokens_of = lru_cache(_KEPT_QUESTIONS)(
+            lambda text: self._tokens and self._tokens([text])[0]
+        )
         self.piece_role: Role = "inner" if self._tokens else "query"  # what pieces are held against
-        self._known: LRUCache[str, np.ndarray] = LRUCache(30_000)
+        self._known: LRUCache[str, np.ndarray] = LRUCache(_KEPT_WORDS)
         self._lock = threading.Lock()
         self._background = cache(self._embed_background)
 
@@ -93,24 +116,28 @@ class Reader(Shared):
 
     def read(self, question: str, english: str = "") -> Reading:
         words, contexts, pieces, weights = [], [], [], []
-        for text, weight in [(question, 0.7), (english, 0.3)] if english else [(question, 1.0)]:
+        votes = [(question, 1.0)]
+        if english:
+            votes = [(question, thresholds.QUESTION_VOTE), (english, thresholds.TRANSLATION_VOTE)]
+        for text, weight in votes:
             found, spans = _words(text)
             words += found
             weights += [weight] * len(found)
-            context, own = self._in_context(text, found, spans)
+            context, word_pieces = self._in_context(text, found, spans)
             contexts.append(context)
-            pieces += own
+            pieces += word_pieces
         texts = [lower(word.text) for word in words]
-        pairs = [" ".join(texts[at : at + 2]) for at in range(len(texts))]
+        pairs = [" ".join(texts[start : start + 2]) for start in range(len(texts))]
         plain, with_next = np.split(self.embed([*texts, *pairs]), 2)
         in_context = np.concatenate([context[:-1] for context in contexts])
         return Reading(
-            words,
-            np.array(weights, dtype=np.float32),
-            plain,
-            in_context,
-            with_next,
-            pieces,
+            question=question,
+            words=words,
+            weights=np.array(weights, dtype=np.float32),
+            plain=plain,
+            in_context=in_context,
+            with_next=with_next,
+            pieces=pieces,
             sentence=unit(np.sum([context[-1] for context in contexts], axis=0)),
             anchor_vectors=self._background("query")[1],
             anchor_pieces=self._background(self.piece_role)[1],
@@ -139,9 +166,8 @@ class Reader(Shared):
         sums = np.array([*inside, np.ones(len(last))], dtype=np.float32) @ last
         inner = self.centre(unit(inner), "inner")
         # A word past the embedder's limit has no tokens.
-        return self.centre(unit(sums)), [
-            inner[own] if own.any() else 0 * inner[:1] for own in inside
-        ]
+        pieces = [inner[marks] if marks.any() else np.zeros_like(inner[:1]) for marks in inside]
+        return self.centre(unit(sums)), pieces
 
     def _embed_background(self, role: Role) -> tuple[np.ndarray, np.ndarray]:
         vectors = self.embedder.embed([*ANCHORS, *NOUNS], role)
@@ -156,13 +182,14 @@ def quotations(text: str) -> list[str]:
 def _words(text: str) -> tuple[list[Word], list[tuple[int, int]]]:
     matches = list(_WORD.finditer(text))
     if not matches:
-        return [Word(text, "", text, False, False)], [(0, len(text))]
+        return [Word(text, ending="", stem=text, quoted=False, capital=False)], [(0, len(text))]
     quotes = [quote.span() for quote in _QUOTED.finditer(text)]
     words = [
         Word(
-            match[1],
-            match[2],
-            stem,
+            text=match[1],
+            ending=match[2],
+            stem=stem,
+            start=match.start(),
             quoted=any(start < match.start() < end for start, end in quotes),
             capital=match[1][0].isupper() and text[: match.start()].rstrip()[-1:] not in ".?!",
         )

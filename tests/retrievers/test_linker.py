@@ -1,14 +1,16 @@
+import json
 from datetime import date
 
 import pytest
 
-from sorgu import Database, TextToSQL
-from sorgu.database import cells
+from sorgu import TextToSQL
+from sorgu.database import sampling
+from sorgu.errors import InputError
 from sorgu.retrievers.examples import Solved, by_shape
-from sorgu.retrievers.keys import with_inferred_keys
 from sorgu.retrievers.language.numbers import quantities
 from sorgu.retrievers.language.text import name_words
 from sorgu.retrievers.vectors.embedders import SentenceEmbedder
+from sorgu.weights import load_weights
 from tests.support import BOOKSHOP, execute
 
 
@@ -26,7 +28,7 @@ def test_a_typo_still_finds_its_value(bookshop):
 
 
 def test_a_value_in_a_column_too_large_to_index(shop, monkeypatch):
-    monkeypatch.setattr(cells, "VALUES_PER_COLUMN", 50)
+    monkeypatch.setattr(sampling, "VALUES_PER_COLUMN", 50)
     execute(
         shop,
         "WITH n(i) AS (SELECT 10 UNION ALL SELECT i + 1 FROM n LIMIT 500) "
@@ -35,7 +37,7 @@ def test_a_value_in_a_column_too_large_to_index(shop, monkeypatch):
     )
     program = TextToSQL(shop)
     assert program.retrieve("Zeynep Işıklı'nın şehri nedir?").values[0].value == "Zeynep Işıklı"
-    assert len(program.case("Kim?").index.catalog["customer"].column("name").values) == 50
+    assert len(program.read("Kim?").index.catalog["customer"].column("name").values) == 50
 
 
 @pytest.mark.parametrize(
@@ -54,20 +56,6 @@ def test_a_join_in_several_languages(shop, question):
 def test_undeclared_keys_give_the_bridge(bookshop):
     found = TextToSQL(bookshop).retrieve("İzmir'deki müşteriler hangi başlıklı kitapları aldı?")
     assert set(found.tables) == {"müşteri", "siparis", "kitap"}
-
-
-def test_keys_are_inferred_from_names_and_values_unless_the_data_disagrees(tmp_path):
-    script = """
-        CREATE TABLE cities (id INTEGER PRIMARY KEY); INSERT INTO cities VALUES (1), (2);
-        CREATE TABLE team (id INTEGER PRIMARY KEY); INSERT INTO team VALUES (1), (2);
-        CREATE TABLE port (code TEXT PRIMARY KEY); INSERT INTO port VALUES ('AA'), ('BB'), ('CC');
-        CREATE TABLE trip (id INTEGER PRIMARY KEY, home_city_id INT, team_id INT, origin TEXT);
-        INSERT INTO trip VALUES (1, 1, 70, 'AA'), (2, 2, 80, 'BB'), (3, 2, 90, 'CC');
-    """
-    database = Database(execute(tmp_path / "k.db", script))
-    catalog = with_inferred_keys(database.catalog(values=True), database.containment)
-    keys = [(key.table, *key.columns, key.target) for table in catalog.tables for key in table.keys]
-    assert keys == [("trip", "home_city_id", "cities"), ("trip", "origin", "port")]
 
 
 def test_the_last_column_of_a_wide_table_is_found(shop):
@@ -117,3 +105,55 @@ def test_examples_are_chosen_by_shape_in_any_language(shop):
     for question in ("Ortalama satış miktarı nedir?", "Wie hoch ist die durchschnittliche Menge?"):
         expected = TextToSQL(shop).retrieve(question).links.operations
         assert [solved.question for solved in by_shape(bank, expected, 1)] == ["avg"]
+
+
+def test_copies_and_empty_tables_do_not_displace_the_live_table(shop):
+    execute(
+        shop,
+        "CREATE TABLE sale_bak_20260630 AS SELECT * FROM sale;"
+        "CREATE TABLE sales (customer_id, product_id, qty)",
+    )
+    program = TextToSQL(shop)
+    found = program.retrieve("Toplam kaç satış var?")
+    assert (found.tables, found.ranked[-2:]) == (["sale"], ["sales", "sale_bak_20260630"])
+    assert program.retrieve("sale_bak_20260630 kaç satır?").context[0] == "sale_bak_20260630"
+
+
+def test_a_family_counts_as_one_table(shop):
+    months = [f"visit_2025{month:02}" for month in range(1, 13)]
+    for name in months:
+        execute(shop, f"CREATE TABLE {name} (page, seconds); INSERT INTO {name} VALUES ('home', 5)")
+    found = TextToSQL(shop).retrieve("Toplam ziyaret sayısı nedir?")
+    assert found.tables == months
+    assert sum(score.table in months for score in found.scores) == 1
+
+
+def test_a_label_brings_its_table_and_its_dictionary(shop):
+    execute(
+        shop,
+        "CREATE TABLE t7 (id, mrst); INSERT INTO t7 VALUES (1, 1), (2, 2);"
+        "CREATE TABLE d1 (kind, code, label);"
+        "INSERT INTO d1 VALUES ('mrst', 1, 'Evli'), ('mrst', 2, 'Bekar'), ('fuel', 1, 'Dizel')",
+    )
+    assert {"t7", "d1"} <= set(TextToSQL(shop).retrieve("Evlilerin sayısı kaç?").context)
+
+
+def test_required_tables_are_kept_and_bridged(shop):
+    linker = TextToSQL(shop).read("?").index.retriever
+    found = linker.retrieve("Kaç müşteri var?", "", 0.08, None, required=["product"])
+    assert found.tables == ["product", "customer"]
+    assert set(found.context) == set(found.ranked) == {"product", "customer", "sale"}
+
+
+@pytest.mark.parametrize(
+    ("stages", "message"),
+    [
+        ({"words": {"plian": 1}}, "'plian', which is no feature of the stage 'words'"),
+        ({"wrods": {"plain": 1}}, "'wrods', which is no stage"),
+        ({"words": {"plain": float("nan")}}, "not a number"),
+    ],
+)
+def test_a_name_that_was_never_a_feature_is_refused(tmp_path, stages, message):
+    (tmp_path / "w.json").write_text(json.dumps({"version": 2, "weights": stages}))
+    with pytest.raises(InputError, match=message):
+        load_weights(tmp_path / "w.json")
