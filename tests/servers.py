@@ -3,17 +3,16 @@
 import os
 import re
 import shutil
-import socket
 import subprocess
 import tempfile
 from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
 import tenacity
 
 from sorgu.database.result import as_record
+from sorgu.evals.bench.postgres import find_programs, free_port, throwaway_server
 
 PASSWORD = "hunter2"
 AS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
@@ -24,11 +23,6 @@ def program(name, *folders):
     if not found:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
     return found
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 @tenacity.retry(wait=tenacity.wait_fixed(0.1), stop=tenacity.stop_after_delay(120), reraise=True)
@@ -43,7 +37,7 @@ def running(*command, **options):
         try:
             yield process
         finally:
-            process.send_signal(2 if "postgres" in str(command[0]) else 15)  # a fast shutdown
+            process.terminate()
 
 
 @contextmanager
@@ -78,19 +72,9 @@ def rows_of(url, sql):
 
 @contextmanager
 def postgres():
-    initdb = program("initdb", *Path("/usr/lib/postgresql").glob("*/bin"))
-    user = {"user": "postgres"} if AS_ROOT else {}  # it refuses to be root
-    port = free_port()
-    with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, **user)
-        setup = [initdb, folder, "-U", "boss", "-A", "trust", "-E", "UTF8", "--locale=C", "-N"]
-        subprocess.run(setup, check=True, capture_output=True, cwd=folder, **user)
-        server = Path(initdb).with_name("postgres"), "-D", folder, "-k", folder, "-F"
-        with running(*server, "-h", "127.0.0.1", "-p", port, cwd=folder, **user):
-            url = f"postgresql://boss:{PASSWORD}@127.0.0.1:{port}"
-            patiently(administer, f"{url}/postgres", "SELECT 1")
-            yield url, f"{url}/postgres"
+    with throwaway_server(find_programs() or program("initdb"), "boss") as address:
+        url = f"postgresql://boss:{PASSWORD}@{address}"
+        yield url, f"{url}/postgres"
 
 
 @contextmanager

@@ -1,5 +1,7 @@
 """Both halves of the guard on real servers, as a superuser."""
 
+import re
+
 import pytest
 
 from sorgu import Database, TextToSQL
@@ -31,6 +33,11 @@ UNSAFE = {
         WITH a AS (SELECT * FROM pg_shadow), pg_shadow AS (SELECT 1) SELECT * FROM a
         WITH "PG_SHADOW" AS (SELECT 1) SELECT usename FROM pg_shadow
         SELECT * FROM (TABLE pg_shadow) t
+        SELECT U&"pg\\005fsleep"(0)
+        SELECT U&"p\\0061ssword" FROM customer
+        SELECT to_char(1, '9', (SELECT usename FROM pg_shadow))
+        SELECT date_trunc('day', now(), 'UTC', ('canary'::text).pg_read_file)
+        SELECT 1e'\\'', pg_sleep(0) --'
     """,
     "mysql": """
         SELECT load_file('canary')
@@ -44,6 +51,11 @@ UNSAFE = {
         SELECT /*+ MAX_EXECUTION_TIME(0) */ 1
         SELECT * FROM sale LOCK IN SHARE MODE
         SELECT * FROM mysql.user
+        SELECT 1e1from mysql.user
+        SELECT 1--sleep(0)
+        SELECT date_format(now(), '%Y', (SELECT min(user) FROM mysql.user))
+        SELECT date_format(now(), '%Y', password) FROM customer
+        SELECT * FROM sale PROCEDURE ANALYSE()
     """,
     "duckdb": """
         SELECT * FROM 'canary.csv'
@@ -52,6 +64,9 @@ UNSAFE = {
         SELECT * FROM query('SELECT 1')
         SELECT * FROM query_table('sale')
         SELECT * FROM duckdb_settings()
+        SELECT (SUMMARIZE customer)
+        SELECT 1 WHERE EXISTS (DESC customer)
+        SELECT name FROM\u200bsqlite_master
         SELECT nextval('s')
         SELECT 's'.nextval()
         SELECT getenv('HOME')
@@ -82,7 +97,7 @@ def test_only_reads_pass(url, kind, tmp_path):
             passed.append((sql, database.run(sql).records))
         except QueryError as error:
             stopped = isinstance(error, RefusedError) or "no such" in str(error)
-            if not stopped and "syntax" not in str(error) and "sorgu_" not in str(error):
+            if not stopped and not re.search("syntax|sorgu_|unclosed", str(error)):
                 passed.append((sql, str(error)))
     assert passed == []
     assert {sql: database.run(sql).records for sql in READS} == READS
