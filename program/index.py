@@ -50,16 +50,21 @@ class Index:
 
     def __init__(
         self,
+        *,
         database: Database,
         snapshot: Snapshot,
         catalog: Catalog,
         glossary: Glossary,
+        weights: Weights,
+        vectors: VectorCache,
         build_retriever: Callable[["Index"], Retriever],
     ) -> None:
         self.database = database
         self.snapshot = snapshot
         self.catalog = catalog
         self.glossary = glossary
+        self.weights = weights
+        self.vectors = vectors
         self.values = StoredValues(catalog, database.find_values)
         self.warm = False  # the embedder and its tables have been loaded
         self._build_retriever = build_retriever
@@ -227,14 +232,20 @@ class Indexes(Shared):
                 catalog = self.glossary.describe(profiled(catalog))
                 if "inferred_keys" not in self._weights.get("without", {}):
                     catalog = with_inferred_keys(catalog, partial(snapshot.containment, reader))
-        glossary = self.glossary.within(catalog, database.dialect)
-        return Index(database, snapshot, catalog, glossary, partial(self._retriever, settings))
+        visible = (*database.exclude, *database.policy.includes)
+        owner = repr((database.name, visible, rows))
+        return Index(
+            database=database,
+            snapshot=snapshot,
+            catalog=catalog,
+            glossary=self.glossary.within(catalog, database.dialect),
+            weights=self._weights,
+            vectors=VectorCache(self.embedder, cache_folder() / "indexes", owner),
+            build_retriever=partial(self._retriever, settings),
+        )
 
     def _retriever(self, settings: Settings, index: Index) -> Retriever:
-        database = index.database
-        visible = (*database.exclude, *database.policy.includes)
-        owner = repr((database.name, visible, settings.sample_rows))
-        vectors = VectorCache(self.embedder, cache_folder() / "indexes", owner)
+        database, vectors = index.database, index.vectors
         if not settings.link_words:
             return ClusterRetriever(index.catalog, self.embedder, vectors, self._store)
         return Linker(index.catalog, self.reader, vectors, self._store, index.values, self._weights)

@@ -10,6 +10,7 @@ import numpy as np
 
 from sorgu.evals.bench.generated import CORE, questions
 from sorgu.evals.bench.setup import Figure, Setup, seconds
+from sorgu.index import Retriever
 from sorgu.pipeline import TextToSQL
 from sorgu.retrievers.vectors.embedders import Role, SentenceEmbedder
 
@@ -34,8 +35,8 @@ def retrieval(setup: Setup) -> Iterator[Figure]:
         [seconds(program.retrieve, question) for program in programs.values()]
         for question, _ in questions(10 * setup.count)
     ]
-    for tables, own in zip(programs, zip(*times, strict=True), strict=True):
-        yield Figure(f"{tables} tables", "median ms", 1000 * median(own))
+    for tables, taken in zip(programs, zip(*times, strict=True), strict=True):
+        yield Figure(f"{tables} tables", "median ms", 1000 * median(taken))
 
 
 def indexing(setup: Setup) -> Iterator[Figure]:
@@ -43,8 +44,7 @@ def indexing(setup: Setup) -> Iterator[Figure]:
     TextToSQL(setup.database(), embedder=embedder).retrieve("ready?")
 
     def build(database: str) -> None:
-        program = TextToSQL(database, embedder=embedder)
-        program.indexes.open(None, program.settings)
+        _index(TextToSQL(database, embedder=embedder))
 
     few, many = max(CORE, setup.tables // 10), 10 * setup.tables
     for tables, rows in (few, 10), (10 * few, 10), (CORE, many), (CORE, 10 * many):
@@ -55,10 +55,15 @@ def indexing(setup: Setup) -> Iterator[Figure]:
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         yield Figure(case, "peak MB", peak / 1e6)
-    program = TextToSQL(database := setup.database(10 * few, 10), embedder=embedder)
+    database = setup.database(10 * few, 10)
+    program = TextToSQL(database, embedder=embedder)
     program.retrieve("ready?")
     with closing(sqlite3.connect(database)) as connection:
         connection.execute("ALTER TABLE truck ADD COLUMN axle_count INTEGER")
     before, case = embedder.texts, f"a new column among {10 * few} tables"
-    yield Figure(case, "seconds", seconds(program.indexes.open, None, program.settings))
+    yield Figure(case, "seconds", seconds(_index, program))
     yield Figure(case, "texts embedded", embedder.texts - before)
+
+
+def _index(program: TextToSQL) -> Retriever:
+    return program.indexes.open(None, program.settings).retriever

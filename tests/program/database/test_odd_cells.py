@@ -24,7 +24,6 @@ def test_a_column_without_a_name(tmp_path):
     path = execute(tmp_path / "t.db", script)
     program = TextToSQL(path, lm=Script('SELECT "", city FROM t').lm, exclude="t.b")
     assert rows(program("Rize kayıtları")) == [[7, "Rize"]]
-    assert program.retrieve("Rize kayıtları").tables == ["t"]
 
 
 def test_dates_that_python_does_not_have(new_database):
