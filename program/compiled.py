@@ -12,6 +12,7 @@ from typing import Any, Literal
 import dspy
 import pydantic
 
+from sorgu.database.secrets import screened_text
 from sorgu.errors import InputError
 from sorgu.retrievers.files import write_atomically
 from sorgu.settings import Settings, stored_settings
@@ -68,7 +69,7 @@ def write_program(path: Path, program: dspy.Module, settings: Settings) -> None:
         predictors[stage] = _Predictor(
             instructions=predictor.signature.instructions,
             demos=[
-                {name: str(demo[name]) for name in fields if demo.get(name)}
+                {name: screened_text(str(demo[name])) for name in fields if demo.get(name)}
                 for demo in predictor.demos
             ],
         )

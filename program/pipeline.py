@@ -55,6 +55,7 @@ class TextToSQL(dspy.Module):
         include, exclude: The only tables and columns to offer, and those to hide.
         reveal: Secret-looking columns to show unmasked.
         functions: More SQL functions that a query may call.
+        timeout, max_rows: A query's limits, for a database that is not given as a `Database`.
         glossary: The firm's own words and rules, as a file or a mapping.
         preset, settings, sample_rows: The published method's variants, or single switches.
         embedder, store, weights: What retrieval is made of.
@@ -75,6 +76,8 @@ class TextToSQL(dspy.Module):
         exclude: Names = None,
         reveal: Names = None,
         functions: Names = None,
+        timeout: float | None = None,
+        max_rows: int | None = None,
         sample_rows: int | None = None,
         glossary: File | Mapping[str, Any] | None = None,
         weights: File | None = None,
@@ -102,6 +105,8 @@ class TextToSQL(dspy.Module):
             "exclude": _listed(exclude),
             "reveal": _listed(reveal),
             "functions": _listed(functions),
+            "timeout": timeout,
+            "max_rows": max_rows,
             "glossary": load_glossary(glossary),
             "weights": load_weights(weights),
         }
@@ -141,7 +146,8 @@ class TextToSQL(dspy.Module):
         return Answer.of(asked, methods.answer(asked, model, self.method), model.lm.model)
 
     async def aforward(self, *arguments: Any, **options: Any) -> Answer:
-        return await asyncio.to_thread(self.forward, *arguments, **options)
+        # Taken from the class, since DSPy warns of `self.forward`; `acall` has run its callbacks.
+        return await asyncio.to_thread(type(self).forward, self, *arguments, **options)
 
     def read(
         self,

@@ -42,11 +42,6 @@ def chosen_demos(
 
 def by_likeness(demos: Sequence[Any], question: str) -> list[int]:
     """The positions of `demos`, the likest first. Among equals, an optimiser puts its best last."""
-    texts = {position: str(demo.get("question") or "") for position, demo in enumerate(demos)}
-    ranked: list[int] = []
-    # `nearest` stops at a fraction of its best score, so it is asked again for the rest.
-    while found := nearest(question, list(texts.values()), len(texts)):
-        positions = list(texts)
-        ranked += [positions[index] for index in found]
-        texts = {position: texts[position] for position in positions if position not in ranked}
-    return ranked + list(texts)[::-1]
+    pairs = [(str(demo.get("question") or ""), str(demo.get("sql") or "")) for demo in demos]
+    alike = nearest(question, pairs, len(pairs), min_share=0)
+    return list(dict.fromkeys([*alike, *reversed(range(len(demos)))]))

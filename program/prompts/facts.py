@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 
+from sorgu.knowledge.glossary import Glossary
 from sorgu.prompts.budget import estimate_tokens
 from sorgu.question import Question
 from sorgu.retrievers.language.periods import Period
@@ -21,20 +22,24 @@ def business_rules(question: Question, shown: Collection[str], budget: int) -> l
 
     Every term is given if they are few, since a model knows a paraphrase where matching does not.
     """
-    glossary = question.glossary
-    lines = [*glossary.instructions, *(rule.line for rule in glossary.rules_for(shown))]
-    lines += [
-        f"Join {join.key.table} to {join.key.target} only where {join.condition}"
-        for join in glossary.joins
-        if join.condition and join.key.table in shown and join.key.target in shown
-    ]
     terms = _all_terms(question, budget) or [term.line for term in question.terms[:_USED_TERMS]]
-    return list(dict.fromkeys(lines + terms))
+    return list(dict.fromkeys(_rules(question.glossary, shown) + terms))
 
 
 def budget_for_tables(question: Question, budget: int) -> int:
-    """What the glossary's terms leave of `budget`. It is the same for every question."""
-    return budget - estimate_tokens("\n".join(_all_terms(question, budget)))
+    """What the glossary leaves of `budget`, and at least half. It is the same for any question."""
+    glossary = question.glossary
+    lines = _rules(glossary, glossary.known_columns) + _all_terms(question, budget)
+    return max(budget // 2, budget - estimate_tokens("\n".join(lines)))
+
+
+def _rules(glossary: Glossary, tables: Collection[str]) -> list[str]:
+    lines = [*glossary.instructions, *(rule.line for rule in glossary.rules_for(tables))]
+    return lines + [
+        f"Join {join.key.table} to {join.key.target} only where {join.condition}"
+        for join in glossary.joins
+        if join.condition and join.key.table in tables and join.key.target in tables
+    ]
 
 
 def _all_terms(question: Question, budget: int) -> list[str]:

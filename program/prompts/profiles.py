@@ -96,6 +96,8 @@ def _table_facts(table: Table) -> list[str]:
 def _column_facts(table: Table, column: Column, detail: Detail, *, is_key: bool) -> list[str]:
     profile = column.profile
     facts = [*_glossary_words(column), column.unit and f"in {column.unit}"]
+    if column.secret:
+        return [*facts, "secret, so shown masked"]
     if profile.kind in _STORED_FORMS and table.row_count != 0:
         facts.append(_STORED_FORMS[profile.kind].format(format=profile.format))
     if profile.json_keys:

@@ -10,7 +10,7 @@ from sorgu.methods.direct.examine import examine
 from sorgu.methods.direct.replies import Intent, Said, understand
 from sorgu.methods.direct.tables import next_likeliest, shown_tables, tables_named, whole_database
 from sorgu.methods.model import Model
-from sorgu.methods.recall import similar_examples
+from sorgu.methods.recall import saved_reports, similar_examples
 from sorgu.methods.steps import write_sql
 from sorgu.outcome import CUT_OFF, NO_ROWS, OFF_TOPIC, Attempt, Outcome, Status
 from sorgu.prompts.facts import business_rules, facts
@@ -49,10 +49,8 @@ def inputs(question: Question, model: Model) -> dict[str, str]:
 def _database(question: Question, model: Model, shown: Shown) -> str:
     """The tables, the firm's rules and its nearest saved queries. What never changes is first."""
     background = business_rules(question, shown.tables, model.profile.budget)
-    examples = [(solved.question, solved.sql) for solved in similar_examples(question)]
-    compile_error = question.database.compile_error
-    examples += question.glossary.examples_for(question.text, compile_error, question.today)
-    background += [f"A saved query, for {title!r}: {sql}" for title, sql in examples[:_EXAMPLES]]
+    for solved in [*similar_examples(question), *saved_reports(question)][:_EXAMPLES]:
+        background.append(f"A saved query, for {solved.question!r}: {solved.sql}")
     return "\n".join([shown.text, *background])
 
 

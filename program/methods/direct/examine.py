@@ -1,5 +1,7 @@
 """Run a capable model's query as nearly as it was written as will work, and note facts about it."""
 
+from typing import Any
+
 from sorgu.methods.steps import run
 from sorgu.outcome import Attempt
 from sorgu.question import Question
@@ -14,9 +16,13 @@ def examine(written: str, question: Question) -> Attempt:
     spellings = question.index.values.spellings
     sql, respellings = match_stored(sql, catalog, database.dialect, spellings)
     attempt = run(Attempt(sql, written, changes=fixes + respellings), database)
+
+    def probe(sql: str) -> list[tuple[Any, ...]]:
+        return database.run(sql).records
+
     if attempt.result:
         attempt.findings = [
-            *findings(sql, catalog, database.dialect, question.text),
+            *findings(sql, catalog, database.dialect, question.text, run=probe),
             *question.glossary.findings(sql, catalog, database.dialect, question.text),
         ]
     return attempt

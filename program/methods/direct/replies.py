@@ -9,7 +9,7 @@ from sorgu.sql.extract import statements
 _MARK = re.compile(r"(?:```\w*)?\W*(NONE|ASK|NEED)\b[*:.\s-]*(.*?)[`*\s]*", re.DOTALL)
 _FOLLOW_UP = re.compile(r"(?im)^[ \t]*--[ \t]*follow[- ]?up\b[ \t.]*\n?")
 _MAX_READINGS = 3
-_MAX_WORDS = 500  # characters that are passed on to the user
+_MAX_LENGTH = 500  # characters that are passed on to the user
 
 
 class Intent(Enum):
@@ -38,10 +38,15 @@ def understand(reply: str, dialect: str) -> Said:
     if marked:
         return Said(_INTENTS[marked[1]], [], _one_line(marked[2]), follows_up)
     queries = statements(text, dialect)
-    if not queries and re.search(r"[?？؟](\s|\Z)", text) and "```" not in text:
+    if not queries and _is_question(text):
         return Said(Intent.ASK_USER, [], _one_line(text), follows_up)
     return Said(Intent.QUERY, queries[:_MAX_READINGS] or [text], follows_up=follows_up)
 
 
+def _is_question(text: str) -> bool:
+    is_prose = len(text) <= 2 * _MAX_LENGTH and "```" not in text and _one_line(text).isprintable()
+    return is_prose and bool(re.search(r"\w['\"”)*]*[?？؟](\s|\Z)", text))
+
+
 def _one_line(text: str) -> str:
-    return " ".join(text.split())[:_MAX_WORDS]
+    return " ".join(text.split())[:_MAX_LENGTH]
