@@ -3,15 +3,15 @@
 import json
 import sys
 import tempfile
-from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
 from sorgu.errors import InputError
 from sorgu.evals.options import (
+    By,
     Databases,
     Field,
     File,
@@ -23,11 +23,9 @@ from sorgu.evals.options import (
     Threads,
     Variant,
 )
+from sorgu.evals.printing import as_text, print_summary
 from sorgu.interfaces import options
 from sorgu.interfaces.options import with_groups
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 app = options.new_app("Measure and improve text-to-SQL on questions with gold SQL.")
 
@@ -46,7 +44,7 @@ def retrieval(
     with tempfile.TemporaryDirectory() as scratch:
         records = experiment.retrieve(examples, out or Path(scratch), translate=translate)
     about = {"embedder": experiment.build().indexes.embedder.name}
-    _print_summary(records, len(examples), about, as_json)
+    print_summary(records, len(examples), about, as_json)
 
 
 @app.command()
@@ -54,18 +52,24 @@ def retrieval(
 def run(
     questions: Questions,
     variant: Variant,
-    program: options.Program = None,
     rule: Rule = "spider",
+    by: By = None,
+    min_ex: Annotated[
+        float | None, typer.Option(min=0, max=1, help="Exit with 1 if EX is lower.")
+    ] = None,
     threads: Threads = None,
     out: Out = None,
     as_json: options.Json = False,
 ) -> None:
     """Answer the questions and score the results."""
-    experiment = variant.experiment(program=program)
+    experiment = variant.experiment()
     examples = questions.load()
     folder, records = experiment.answer(examples, out, rule=rule, threads=threads)
     about = {"model": experiment.lm().model, "run": str(folder)}
-    _print_summary(records, len(examples), about, as_json)
+    print_summary(records, len(examples), about, as_json, by or ())
+    if min_ex is not None and (len(records) < len(examples) or records.ex.mean() < min_ex):
+        print(f"The run does not reach an EX of {min_ex:g} on all questions.", file=sys.stderr)
+        raise typer.Exit(1)
 
 
 @app.command()
@@ -93,7 +97,7 @@ def peers(
             examples, out and out / name, rule=rule, threads=threads, peer=(name, system)
         )
         about = {"peer": name, "model": lm.model, "run": str(folder)}
-        _print_summary(records, len(examples), about, as_json)
+        print_summary(records, len(examples), about, as_json)
 
 
 @app.command()
@@ -114,7 +118,7 @@ def ablate(
     base = model.experiment(preset=preset)
     table = ablate(base, questions.load(), out, study or (), embedder or (), answer=answer)
     shown = ["study", "variant", "questions", "f1", "complete", "context_size", "ex", "seconds"]
-    print(table.to_json(orient="records") if as_json else _text(table.filter(shown)))
+    print(table.to_json(orient="records") if as_json else as_text(table.filter(shown)))
 
 
 @app.command()
@@ -164,16 +168,23 @@ def compare(
 @app.command()
 def report(
     folders: Annotated[list[Path], typer.Argument(help="Runs, or folders that hold runs.")],
+    by: By = None,
+    language: Annotated[str, typer.Option(help="Of the page: en or tr.")] = "en",
     out: Annotated[Path, typer.Option(help="The page to write.")] = Path("report.html"),
 ) -> None:
     """Print tables for runs, and write one self-contained HTML page."""
     from sorgu.evals.report import find_runs, overview, page
 
     runs = find_runs(folders)
-    print(_text(overview(runs)))
+    print(as_text(overview(runs)))
     for each in (each for each in runs if not each.study):
-        print(f"\n{each.name}", _text(each.by_database()), _text(each.by_table_count()), sep="\n\n")
-    out.write_text(page(runs), encoding="utf-8")
+        print(
+            f"\n{each.name}",
+            as_text(each.by_database()),
+            as_text(each.by_table_count()),
+            sep="\n\n",
+        )
+    out.write_text(page(runs, language, by or ()), encoding="utf-8")
     print(f"\nWrote {out}.")
 
 
@@ -184,31 +195,27 @@ def optimize(
     variant: Variant,
     optimizer: Annotated[str, typer.Option(help="bootstrap, mipro, gepa, labelled.")] = "bootstrap",
     teacher: Annotated[str | None, typer.Option(help="A stronger model to learn from.")] = None,
-    demos: Annotated[int, typer.Option(min=0, help="For each predictor, at most.")] = 4,
-    budget: Annotated[int, typer.Option(min=1, help="Answers that mipro or gepa may try.")] = 150,
+    demos: Annotated[int, typer.Option(min=0, help="To keep, at most.")] = 50,
+    budget: Annotated[int, typer.Option(min=1, help="Answers that compiling may try.")] = 150,
     holdout: Annotated[float, typer.Option(min=0, max=0.9, help="The share kept unseen.")] = 0.3,
+    rule: Rule = "spider",
     english_field: Annotated[str | None, typer.Option(help="For translation demos.")] = None,
     out: Annotated[Path, typer.Option(help="The program to write.")] = Path("compiled.json"),
     as_json: options.Json = False,
 ) -> None:
     """Compile better instructions and demos, and measure them on unseen questions."""
-    from sorgu.evals.optimize import compile_program, gain, split, verdict
+    from sorgu.evals.compiling.job import Job
+    from sorgu.evals.compiling.optimizers import Recipe
     from sorgu.models.choose import choose_lm
 
-    program, examples = variant.experiment().build(), questions.load(english_field)
-    train, unseen = split(examples, holdout) if holdout else (examples, [])
     # A teacher without a provider's prefix is another model on the same server.
-    tutor = teacher and choose_lm(teacher, None if "/" in teacher else variant.api_base)
-    compiled = compile_program(
-        program, train, optimizer, teacher=tutor or None, demos=demos, budget=budget
-    )
-    saved = compiled.deepcopy()
-    saved.settings = replace(saved.settings, remembered=saved.settings.link_words)
-    saved.save(out)
-    result = gain(program, compiled, unseen) if unseen else {}
-    said = verdict(result) if unseen else "No question was held out, so no gain was measured."
-    result |= {"model": program.model.lm().model, "program": str(out), "verdict": said}
-    print(json.dumps(result) if as_json else f"{said}\nModel: {result['model']}. Wrote {out}.")
+    is_elsewhere = not teacher or "/" in teacher or teacher.startswith("batch:")
+    tutor = choose_lm(teacher, None if is_elsewhere else variant.api_base) if teacher else None
+    recipe = Recipe(optimizer, teacher=tutor, demos=demos, budget=budget, rule=rule)
+    job = Job(variant.experiment().build(), recipe, questions.load(english_field), holdout, out)
+    print(f"Expect about {job.expected_calls():,} model calls.", file=sys.stderr)
+    result = job.run()
+    print(json.dumps(result) if as_json else f"{result['verdict']}\nModel: {result['model']}.")
 
 
 @app.command()
@@ -252,33 +259,6 @@ def prepare(
 
     written, dropped = prepare(spider, turspider, out, databases)
     print(f"Wrote {written} questions to {out}; {dropped} were left out.")
-
-
-def _print_summary(
-    records: "pd.DataFrame", count: int, about: dict[str, str], as_json: bool
-) -> None:
-    from sorgu.evals.stats import summarise
-
-    summary: dict[str, Any] = about | summarise(records)
-    if len(records) < count:
-        summary["pending"] = count - len(records)
-        print(
-            f"{summary['pending']} of {count} questions are pending: their requests are in the "
-            "batch folder. Put the results beside them, and run this command again.",
-            file=sys.stderr,
-        )
-    if as_json:
-        print(json.dumps(summary))
-        return
-    intervals = summary.pop("intervals")
-    for name, value in summary.items():
-        low, high = intervals.get(name, (None, None))
-        shown = value if low is None else f"{value:.3f}  ({low:.3f}–{high:.3f})"
-        print(f"{name:20}{shown}")
-
-
-def _text(table: "pd.DataFrame") -> str:
-    return table.round(3).to_string(index=False, na_rep="")
 
 
 def main() -> None:

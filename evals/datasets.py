@@ -12,9 +12,9 @@ import dspy
 from sqlglot import exp
 
 from sorgu.database import Database, Result
+from sorgu.database.files.records import Record, header, read_records
 from sorgu.errors import InputError, LimitError, QueryError
-from sorgu.evals.records import Record, header, read_records
-from sorgu.question import checked_turns
+from sorgu.question import checked_day, checked_turns
 from sorgu.retrievers.language.numbers import read_date
 from sorgu.sql.names import physical_tables, stored
 from sorgu.sql.parse import parse_query
@@ -27,6 +27,7 @@ TODAY = ("today", "bugun")
 HISTORY = ("history", "gecmis")
 
 SCORED_ROWS = 2_000_000
+_LABEL_LENGTH = 100
 _DECLINE = ("NONE", "NULL", "YOK")
 _SUFFIXES = (".sqlite", ".db", ".sqlite3", ".duckdb")
 log = logging.getLogger("sorgu")
@@ -38,6 +39,9 @@ def load_examples(
     question_field: str | None = None,
     rows: slice = slice(None),
     english_field: str | None = None,
+    *,
+    hint: str = "",
+    today: str | None = None,
 ) -> list[dspy.Example]:
     """Read questions. `databases` is one database, or a folder of them by the rows' `db_id`.
 
@@ -46,7 +50,8 @@ def load_examples(
     An example has the inputs `question`, `database`, `hint` and, if the row has them, `history`
     and `today`. Its labels are `query`, which is None for a question to decline, `tables`,
     `gold_empty` and the row's `columns`. A row whose gold query fails is logged and left out.
-    `english_field` adds the label `english`, for translation demos.
+    `english_field` adds the label `english`, for translation demos. `hint` goes with every
+    question, and `today` with those that name no day.
     """
     path = Path(path)
     questions = (header(question_field),) if question_field else QUESTION
@@ -69,14 +74,14 @@ def load_examples(
             db_id=name,
             question=question,
             database=source,
-            hint=_cell(record, HINT),
+            hint=f"{hint} {_cell(record, HINT)}".strip(),
             history=_history(record, where),
-            today=_today(record, where),
+            today=_today(record, where) or (today and str(checked_day(today))),
             query=query,
             tables=_tables(source, query) if query else [],
             gold_empty=gold_empty,
             english=_cell(record, english),
-            columns={k: str(v) for k, v in record.items() if isinstance(v, str | int | float)},
+            columns=_labels(record),
         )
         given = [name for name in ("history", "today") if example[name]]
         examples.append(example.with_inputs("question", "database", "hint", *given))
@@ -86,9 +91,14 @@ def load_examples(
 
 
 @lru_cache(maxsize=512)
+def shown_database(path: str) -> Database:
+    return Database(path, timeout=60, max_rows=SCORED_ROWS)
+
+
+@lru_cache(maxsize=512)
 def scoring_database(path: str) -> Database:
     """Results are compared unmasked, so no cell from here may reach a report or a model."""
-    return Database(path, timeout=60, max_rows=SCORED_ROWS).unmasked()
+    return shown_database(path).unmasked()
 
 
 def parse(database: str, sql: str) -> exp.Query:
@@ -106,6 +116,12 @@ def run_whole(database: str, sql: str) -> Result:
 def _cell(record: Record, names: Sequence[str]) -> str:
     name = next((name for name in names if name in record), "")
     return str(record.get(name) or "").strip()
+
+
+def _labels(record: Record) -> dict[str, str]:
+    """The row's short cells, by which results can be broken down."""
+    cells = {name: str(cell).strip() for name, cell in record.items() if cell is not None}
+    return {name: cell for name, cell in cells.items() if len(cell) <= _LABEL_LENGTH}
 
 
 def _gold_query(record: Record) -> str | None:

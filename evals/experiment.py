@@ -14,7 +14,7 @@ import pandas as pd
 
 from sorgu.errors import InputError
 from sorgu.evals.measures import System, measure_answer, measure_retrieval
-from sorgu.evals.metrics import RULES
+from sorgu.evals.metrics import check_rule
 from sorgu.evals.runs import run
 from sorgu.models.choose import ModelChoice, choose_lm
 from sorgu.models.profile import model_profile
@@ -37,6 +37,14 @@ class Experiment:
     program: Path | None = None
     weights: Path | None = None
     glossary: Path | None = None
+    sample_rows: int | None = None
+    include: list[str] | None = None
+    exclude: list[str] | None = None
+    reveal: list[str] | None = None
+    functions: list[str] | None = None
+    timeout: float | None = None
+    max_rows: int | None = None
+    remembered: bool = False
     changes: dict[str, Any] = field(default_factory=dict)  # to the preset's settings
 
     def build(self) -> TextToSQL:
@@ -50,15 +58,23 @@ class Experiment:
             store=self.store,
             weights=self.weights,
             glossary=self.glossary,
+            sample_rows=self.sample_rows,
+            **self._access(),
         )
         if self.program:
             program.load(self.program)
-        known = [each.name for each in fields(Settings)]
+        known = [setting.name for setting in fields(Settings)]
         if unknown := [name for name in self.changes if name not in known]:
             raise InputError(f"There is no setting {unknown[0]!r}: choose from {', '.join(known)}.")
-        # A remembered query may be the gold one.
-        program.settings = replace(program.settings, **self.changes | {"remembered": False})
+        program.settings = replace(
+            program.settings, **self.changes | {"remembered": self.remembered}
+        )
+        program.is_on_test = True
         return program
+
+    def _access(self) -> dict[str, Any]:
+        names = "include", "exclude", "reveal", "functions", "timeout", "max_rows"
+        return {name: getattr(self, name) for name in names}
 
     def lm(self) -> dspy.BaseLM:
         """The model without DSPy's cache, whose hits would count no tokens and take no time."""
@@ -81,8 +97,7 @@ class Experiment:
         peer: tuple[str, System] | None = None,
     ) -> tuple[Path, pd.DataFrame]:
         """With no `folder`, one under runs/ is named after the settings and the questions."""
-        if rule not in RULES:
-            raise InputError(f"There is no rule {rule!r}: choose from {', '.join(RULES)}.")
+        check_rule(rule)
         lm = self.lm()
         if peer:
             name, system = peer
@@ -94,7 +109,7 @@ class Experiment:
             program.model = ModelChoice(lm, None)
             settings = self._describe(program)
         settings |= {"model": lm.model, "server": _digest(self.api_base), "rule": rule}
-        mark = _digest([settings, [[e.db_id, e.question, e.query] for e in examples]])
+        mark = _digest([settings, [[e.db_id, e.question, e.query, e.today] for e in examples]])
         folder = folder or Path("runs", f"{settings['system']}-{mark}")
         threads = threads or threads_for(lm)
         measure = partial(measure_answer, system, rule)
@@ -109,6 +124,7 @@ class Experiment:
             "version": version("sorgu"),
             "embedder": program.indexes.embedder.name,
             "store": self.store or "faiss",
+            "access": self._access(),
             "files": _digest([file and read_bytes(file).hex() for file in files]),
             **asdict(program.settings),
         }

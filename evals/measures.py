@@ -8,13 +8,18 @@ import dspy
 from dspy.lm15 import Request
 from dspy.utils.callback import BaseCallback
 
-from sorgu.errors import InputError
+from sorgu.errors import InputError, QueryError
 from sorgu.evals import metrics
+from sorgu.evals.datasets import shown_database
 from sorgu.methods.steps import translate
 from sorgu.pipeline import TextToSQL
 from sorgu.retrievers.found import Found
+from sorgu.tabular import table_json
 
+VERDICTS = ("right", "wrong", "unsure", "declined", "failed")
 _SCORES = 30
+_SHOWN_ROWS = 8
+_SHOWN_CHARACTERS = 200
 
 
 class System(Protocol):
@@ -96,13 +101,18 @@ def _scored(gold: dspy.Example, answer: dspy.Prediction, rule: str) -> dict[str,
     right, runs = score(gold, answer), metrics.predicted_rows(gold, answer) is not None
     status = answer.get("status") or ("answered" if runs else "failed")
     is_answered = status in ("answered", "empty")
+    verdict = _verdict(status, is_right=bool(right))
     choices = [dspy.Prediction(sql=c.sql, status="answered") for c in answer.get("choices", [])]
     scores: dict[str, Any] = {
         "ex": right,
+        **{name: float(name == verdict) for name in VERDICTS},
+        "verdict": verdict,
         "answered": float(is_answered),
         "right_if_answered": right if is_answered else None,
-        "unsure": float(status == "unsure"),
     }
+    if verdict != "right":
+        scores["expected"] = _first_rows(gold.database, gold.query)
+        scores["actual"] = _first_rows(gold.database, answer.sql if runs else None)
     if gold.query is None:
         return scores
     scores |= {
@@ -119,8 +129,34 @@ def _scored(gold: dspy.Example, answer: dspy.Prediction, rule: str) -> dict[str,
     return scores
 
 
+def _verdict(status: str, *, is_right: bool) -> str:
+    """What the asker met. "Wrong" is a wrong result that was given as an answer."""
+    if status == "unsure":
+        return "unsure"
+    if is_right:
+        return "right"
+    return status if status in ("declined", "failed") else "wrong"
+
+
+def _first_rows(database: str, sql: str | None) -> dict[str, Any] | None:
+    """For a report, and so with secrets masked."""
+    if not sql:
+        return None
+    try:
+        result = shown_database(database).run(sql, max_rows=_SHOWN_ROWS)
+    except QueryError:
+        return None
+    table = table_json(result.rows)
+    table["rows"] = [[_short(cell) for cell in row] for row in table["rows"]]
+    return table | {"truncated": result.truncated}
+
+
+def _short(cell: object) -> object:
+    return cell[:_SHOWN_CHARACTERS] if isinstance(cell, str) else cell
+
+
 def _about(gold: dspy.Example) -> dict[str, Any]:
-    names = "row", "db_id", "question", "query", "gold_empty"
+    names = "row", "db_id", "question", "query", "gold_empty", "columns"
     return {name: gold[name] for name in names} | {"gold_tables": gold.tables}
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import dspy
 
 from sorgu.database import Result
-from sorgu.errors import QueryError
+from sorgu.errors import InputError, QueryError
 from sorgu.evals.datasets import parse, run_whole, scoring_database
 from sorgu.retrievers.found import Found
 from sorgu.retrievers.language.text import fold
@@ -110,6 +110,11 @@ RETRIEVAL = {
     "complete": context_complete,
     "context_size": context_size,
 }
+
+
+def check_rule(rule: str) -> None:
+    if rule not in RULES:
+        raise InputError(f"There is no rule {rule!r}: choose from {', '.join(RULES)}.")
 
 
 def _share(names: Iterable[str], among: Iterable[str]) -> float:

@@ -22,6 +22,13 @@ Rows = Annotated[str, typer.Option(help="A Python slice of the rows, such as 3::
 Out = Annotated[Path | None, typer.Option(help="The run's folder. Give it again to resume.")]
 Rule = Annotated[str, typer.Option(help="How results are compared: spider, bird or workplace.")]
 Threads = Annotated[int | None, typer.Option(min=1, help="By default 8, or 1 if embedded.")]
+Remembered = Annotated[
+    bool, typer.Option("--remembered", help="Use remembered queries, but never a question's own.")
+]
+By = Annotated[
+    list[str] | None, typer.Option(help="A column of the file to break results down by.")
+]
+Hint = Annotated[str, typer.Option(help="A sentence for the model, with every question.")]
 
 
 @dataclass
@@ -30,6 +37,8 @@ class Questions:
     databases: Databases
     question_field: Field = None
     rows: Rows = ":"
+    hint: Hint = ""
+    today: options.Today = None
 
     def load(self, english_field: str | None = None) -> "list[dspy.Example]":
         from sorgu.evals.datasets import load_examples
@@ -41,7 +50,15 @@ class Questions:
             raise InputError(
                 f"--rows takes a slice such as :100 or 3::8, not {self.rows!r}."
             ) from None
-        return load_examples(self.file, self.databases, self.question_field, rows, english_field)
+        return load_examples(
+            self.file,
+            self.databases,
+            self.question_field,
+            rows,
+            english_field,
+            hint=self.hint,
+            today=self.today,
+        )
 
 
 @dataclass
@@ -60,7 +77,17 @@ class Model:
 @dataclass
 class Variant(Model):
     preset: options.Preset = None
+    program: options.Program = None
     embedder: options.Embedder = None
+    store: options.Store = None
+    sample_rows: options.SampleRows = None
+    include: options.Include = None
+    exclude: options.Exclude = None
+    reveal: options.Reveal = None
+    functions: options.Functions = None
+    timeout: options.Timeout = 10.0
+    max_rows: options.MaxRows = 10_000
+    remembered: Remembered = False
     weights: options.Weights = None
     glossary: options.Glossary = None
     changes: Annotated[list[str] | None, typer.Option("--set", help="A setting, as top_k=3.")] = (

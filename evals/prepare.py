@@ -8,9 +8,9 @@ from typing import Any
 
 from sqlglot.errors import SqlglotError
 
+from sorgu.database.files.records import read_records
 from sorgu.errors import InputError
 from sorgu.evals.datasets import load_examples
-from sorgu.evals.records import read_records
 from sorgu.retrievers.files import write_atomically
 from sorgu.sql.names import table_names
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +11,14 @@ import pandas as pd
 
 from sorgu.errors import InputError
 from sorgu.evals.ablate import GRID
+from sorgu.evals.report_words import LANGUAGES, number, percent, say
 from sorgu.evals.runs import read_run
-from sorgu.evals.stats import summarise
+from sorgu.evals.stats import breakdown, grouped, summarise
 
-_BREAKDOWN = ["ex", "precision", "recall", "f1", "complete", "seconds"]
+BREAKDOWN = ["ex", "right", "wrong", "unsure", "declined", "f1", "complete", "seconds"]
 _OVERVIEW = (
-    "ex ex_nonempty runs f1 complete context_size table_similarity sql_similarity calls "
-    "prompt_tokens output_tokens seconds"
+    "ex right wrong unsure declined failed runs f1 complete context_size calls prompt_tokens "
+    "output_tokens seconds"
 )
 _FAILURES = 200
 _PLOTS = 3
@@ -35,13 +37,25 @@ class Run:
         return "ex" if "ex" in self.summary else "f1"
 
     def by_database(self) -> pd.DataFrame:
-        return self._by(self.records.db_id.rename("database"))
+        return grouped(self.records, self.records.db_id.rename("database"), BREAKDOWN)
 
     def by_table_count(self) -> pd.DataFrame:
-        return self._by(self.records.gold_tables.map(len).rename("gold tables"))
+        counts = self.records.gold_tables.map(len).rename("gold tables")
+        return grouped(self.records, counts, BREAKDOWN)
+
+    def by_column(self, column: str) -> pd.DataFrame:
+        return breakdown(self.records, column, BREAKDOWN)
 
     def failures(self) -> list[dict[Any, Any]]:
-        failed = self.records[self.records[self.measure] < 1].head(_FAILURES)
+        """Wrong answers first, since they are the ones that mislead."""
+        records = self.records
+        if "verdict" in records:
+            failed = records[records.verdict != "right"].sort_values(
+                "wrong", ascending=False, kind="stable"
+            )
+        else:
+            failed = records[records[self.measure] < 1]
+        failed = failed.head(_FAILURES)
         return failed.astype(object).where(failed.notna(), None).to_dict("records")
 
     def clusterings(self) -> list[dict[Any, Any]]:
@@ -49,11 +63,6 @@ class Run:
         records = self.records.assign(size=self.records.get("scores", pd.Series()).str.len())
         widest = records[records["size"] > 1].sort_values("size", ascending=False, kind="stable")
         return widest.drop_duplicates("db_id").head(_PLOTS).to_dict("records")
-
-    def _by(self, groups: pd.Series) -> pd.DataFrame:
-        grouped = self.records.groupby(groups)
-        means = grouped[[name for name in _BREAKDOWN if name in self.records]].mean().round(2)
-        return grouped.size().rename("questions").to_frame().join(means).reset_index()
 
 
 def find_runs(folders: Sequence[Path]) -> list[Run]:
@@ -90,11 +99,19 @@ def overview(runs: Sequence[Run]) -> pd.DataFrame:
     return pd.DataFrame(rows).fillna("")
 
 
-def page(runs: Sequence[Run]) -> str:
+def page(runs: Sequence[Run], language: str = "en", columns: Sequence[str] = ()) -> str:
+    """`columns` are those of the question file by which to break the results down."""
+    if language not in LANGUAGES:
+        raise InputError(f"A report is in {' or '.join(LANGUAGES)}, not {language!r}.")
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     template = environment.from_string(Path(__file__).with_name("report.html").read_text("utf-8"))
     own = [run for run in runs if not run.study]
     return template.render(
+        language=language,
+        columns=columns,
+        say=partial(say, language=language),
+        number=partial(number, language=language),
+        percent=partial(percent, language=language),
         overview=overview(own or runs),
         runs=own or runs[:1],
         variants=[run for run in runs if run.study],

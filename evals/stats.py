@@ -1,19 +1,25 @@
 """Means with bootstrap intervals, and the paired comparison of two runs."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from sorgu.database.files.records import header
 from sorgu.errors import InputError
 
 RESAMPLES = 2000
 MEASURES = (
     "ex",
+    "right",
+    "wrong",
+    "unsure",
+    "declined",
+    "failed",
     "ex_with_choices",
     "answered",
     "right_if_answered",
-    "unsure",
     "wrongly_declined",
     "runs",
     "precision",
@@ -58,11 +64,32 @@ def summarise(records: pd.DataFrame) -> dict[str, Any]:
     return {"questions": len(records), **means, "intervals": intervals}
 
 
+def breakdown(records: pd.DataFrame, column: str, measures: Sequence[str]) -> pd.DataFrame:
+    """The means of `measures` for each value in a column of the question file."""
+    labels = records.get("columns", pd.Series(dtype=object))
+    known = list(dict.fromkeys(name for row in labels for name in row))
+    if header(column) not in known:
+        raise InputError(f"The questions have no column {column!r}: they have {', '.join(known)}.")
+    return grouped(
+        records, labels.map(lambda row: row.get(header(column), "")).rename(column), measures
+    )
+
+
+def grouped(records: pd.DataFrame, labels: pd.Series, measures: Sequence[str]) -> pd.DataFrame:
+    groups = records.groupby(labels)
+    means = groups[[name for name in measures if name in records]].mean().round(2)
+    return (
+        groups.size().rename("questions").to_frame().join(means).reset_index(allow_duplicates=True)
+    )
+
+
 def compare(first: pd.DataFrame, second: pd.DataFrame, measure: str = "ex") -> dict[str, Any]:
     """How much `second` gains on `first`, over the questions that both have."""
     if measure not in MEASURES or measure not in first or measure not in second:
         raise InputError(f"Both runs must have the measure {measure!r}.")
-    both = first.merge(second, on=["row", "db_id", "query"], suffixes=("_first", "_second"))
+    keys = ["row", "db_id", "query"]
+    first, second = (run.fillna({"query": ""}) for run in (first, second))
+    both = first.merge(second, on=keys, suffixes=("_first", "_second"))
     if both.empty:
         raise InputError("The two runs share no question.")
     before, after = both[f"{measure}_first"], both[f"{measure}_second"]

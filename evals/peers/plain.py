@@ -7,7 +7,7 @@ from datetime import date
 import dspy
 from dspy.lm15 import Message
 
-from sorgu.database import Database
+from sorgu.evals.datasets import shown_database
 from sorgu.evals.peers.base import Peer
 from sorgu.prompts.definitions import as_definitions
 from sorgu.sql.extract import extract_sql
@@ -25,7 +25,7 @@ class Plain(Peer):
     """What a person would paste into a chat. `handbook` is prose to paste along."""
 
     def set_up(self, database: str) -> Callable[[str], str]:
-        opened = Database(database)
+        opened = shown_database(database)
         catalog = opened.catalog(_ROWS)
         parts = [
             _INSTRUCTIONS.format(dialect=dialect_title(opened.dialect)),

@@ -8,6 +8,7 @@ import pytest
 from sorgu import TextToSQL
 from sorgu.bank import BANK
 from tests.chat_server import completion
+from tests.support import execute
 
 
 @pytest.fixture
@@ -156,3 +157,56 @@ def test_a_batch_run_says_what_is_pending_and_resumes(command, shop, tmp_path):
     third = json.loads(command("sorgu-eval", *run, "--json").out)
     assert (third["questions"], third["ex"], third["answered"]) == (2, 1, 0.5)
     assert "pending" not in third
+
+
+@pytest.fixture
+def own_questions(command, server, shop, tmp_path):
+    """An owner's spreadsheet, on which the model is right, wrong, unsure and declines."""
+    execute(
+        shop, "ALTER TABLE customer ADD password; UPDATE customer SET password = 'canary' || id"
+    )
+    replies = {
+        "Kaç müşteri?": "SELECT count(*) FROM customer",
+        "Parolalar?": "SELECT title FROM product",
+        "Kaç tane?": "SELECT 1;\nSELECT 2;",
+        "Kaç ürün?": "NONE",
+    }
+    server.replies = [lambda body: replies[body["messages"][-1]["content"].split(": ")[-1][:-5]]]
+    (tmp_path / "q.csv").write_text(
+        "Soru;SQL;Birim\nKaç müşteri?;SELECT 3;Satış\n"
+        "Parolalar?;SELECT name, password FROM customer;Satış\n"
+        "Kaç tane?;SELECT 2;Depo\nKaç ürün?;SELECT 2;Depo\n",
+        "utf-8",
+    )
+    options = "q.csv", "--databases", shop, "--model", "m", "--api-base", server.url, "--json"
+    return lambda *more: command("sorgu-eval", "run", *options, *more)
+
+
+def test_verdicts_are_counted_apart_and_by_a_column(own_questions):
+    result = own_questions("--by", "Birim", "--min-ex", 0.5)
+    summary = json.loads(result.out)
+    assert [summary[name] for name in ("right", "wrong", "unsure", "declined")] == [0.25] * 4
+    assert [(row["Birim"], row["wrong"]) for row in summary["by"]["Birim"]] == [
+        ("Depo", 0),
+        ("Satış", 0.5),
+    ]
+    assert (summary["ex_with_choices"], result.code) == (0.5, 1)
+    assert own_questions("--min-ex", 0.25).code == 0
+
+
+def test_the_report_shows_failures_rows_in_turkish_and_no_secret(own_questions, command, tmp_path):
+    own_questions("--out", "run")
+    assert command("sorgu-eval", "report", "run", "--language", "tr", "--by", "birim").code == 0
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert all(part in page for part in ("Uyarı vermeden yanlış", "%25", "Bora", "hammer", "Depo"))
+    assert "canary" not in page + (tmp_path / "run/records.jsonl").read_text("utf-8")
+
+
+def test_remembered_queries_help_but_never_a_questions_own(own_questions, server, shop):
+    program = TextToSQL(shop)
+    program.remember("Kaç ürün?", "SELECT 1 + 1")
+    program.remember("Kaç müşteri geldi?", "SELECT 41 + 1")
+    summary = json.loads(own_questions("--remembered", "--exclude", "customer.city").out)
+    assert (summary["declined"], summary["calls"]) == (0.25, 1)
+    assert "41 + 1" in str(server.seen)
+    assert "Ankara" not in str(server.seen)

@@ -7,6 +7,7 @@ import dspy
 
 from sorgu import methods
 from sorgu.compiled import predictor_of
+from sorgu.evals.compiling.feedback import reply_for
 from sorgu.pipeline import TextToSQL
 
 _TRANSLATIONS = 6  # demos; translating is one skill, while each query's shape needs its own
@@ -26,7 +27,12 @@ def compile_labelled(program: TextToSQL, examples: Sequence[dspy.Example]) -> Te
             )
             if program.settings.translate:
                 question = replace(question, english=example.english)
-        queries.append(dspy.Example(**method.inputs(question, model), sql=example.query or "NONE"))
+        is_follow_up = bool(question.history)
+        queries.append(
+            dspy.Example(
+                **method.inputs(question, model), sql=reply_for(example.query, is_follow_up)
+            )
+        )
     predictor_of(compiled, "translate").demos = translations[:_TRANSLATIONS]
     predictor_of(compiled, "generate").demos = queries
     return compiled
