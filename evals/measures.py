@@ -53,9 +53,7 @@ def measure_retrieval(program: TextToSQL, translated: bool, gold: dspy.Example) 
     question = program.read(**gold.inputs())
     question = replace(question, follows_up=bool(question.history))
     if translated:
-        links = question.found.links
-        english = translate(question, program.current_model(), links.gloss if links else "")
-        question = replace(question, english=english)
+        question = replace(question, english=translate(question, program.current_model()))
     if gold.query is None:
         return _about(gold)
     found = question.found

@@ -73,7 +73,11 @@ class Question:
 
     @cached_property
     def periods(self) -> list[Period]:
-        return periods(self.text, self.today)
+        """In a follow-up, "the month before" is counted from the last question's period."""
+        earlier: list[Period] = []
+        for turn in self.history if self.follows_up else ():
+            earlier = periods(turn.question, self.today, earlier) or earlier
+        return periods(self.text, self.today, earlier)
 
     @cached_property
     def quantities(self) -> list[Quantity]:
@@ -82,7 +86,7 @@ class Question:
     @cached_property
     def named_values(self) -> list[Value]:
         """Every stored spelling of the values that the question spells out."""
-        return self.index.values.named_in(self.text)
+        return self.index.values.named_in(self.text, self._term_tables)
 
     @cached_property
     def terms(self) -> list[Term]:
@@ -99,17 +103,26 @@ class Question:
     def searched(self) -> str:
         """The question, with whatever else says what it is about."""
         earlier = self.history[-_SEARCHED_TURNS:] if self.follows_up else ()
-        return " ".join([*(turn.question for turn in earlier), self.text, *self.notes])
+        # A metric's SQL would only mislead the search; its tables are required instead.
+        prose = [term.line for term in self.terms[:_SEARCHED_TERMS] if term.kind == "term"]
+        parts = [*(turn.question for turn in earlier), self.text, self.hint, *prose]
+        return " ".join(filter(None, parts))
 
     @cached_property
     def found(self) -> Found:
         """The tables and values that retrieval finds."""
+        settings = self.settings
+        required = self._term_tables if settings.link_words else []
         with service_errors():
             found = self.index.retriever.retrieve(
-                self.searched, self.english, self.settings.threshold, self.settings.top_k
+                self.searched, self.english, settings.threshold, settings.top_k, required=required
             )
         keys = [key for name in found.context for key in self.catalog[name].keys]
         return replace(found, joins=[key for key in keys if key.target in found.context])
+
+    @property
+    def _term_tables(self) -> list[str]:
+        return list(dict.fromkeys(name for term in self.terms for name in term.tables))
 
     def tables_read(self, sql: str) -> list[Table]:
         """The database's tables that `sql` reads, each once; none if it does not parse."""

@@ -21,10 +21,7 @@ def compile_labelled(program: TextToSQL, examples: Sequence[dspy.Example]) -> Te
     for example in examples:
         question = program.read(**example.inputs())
         if example.get("english") and question.language != "en":
-            words = question.found.links.gloss if question.found.links else ""
-            translations.append(
-                dspy.Example(question=question.text, words=words, english=example.english)
-            )
+            translations.append(dspy.Example(question=question.text, english=example.english))
             if program.settings.translate:
                 question = replace(question, english=example.english)
         is_follow_up = bool(question.history)

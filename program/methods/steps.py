@@ -19,7 +19,6 @@ from sorgu.sql.extract import extract_sql
 # Left alone, a small model carries on with the schema, and past the end of its query.
 ONLY_A_QUERY = {"stop": [";\n", "```"], "openings": ["SELECT", "WITH"]}
 _ONE_LINE = {"stop": ["\n"]}
-_LISTING_SHARE = 0.25  # of the model's window
 _SHOWN_LENGTH = 500  # characters of a faulty query
 
 
@@ -37,7 +36,7 @@ def link_columns(
     text: str, tables: Sequence[Table], need: Mapping[Pair, float], model: Model
 ) -> dict[Pair, float]:
     """`need`, raised to 1 for keys and for the columns that the model picks for a question."""
-    listing = fit(tables, _as_lists, int(model.profile.window * _LISTING_SHARE), need)
+    listing = fit(tables, _as_lists, model.profile.budget, need)
     inputs = {"tables": listing, "question": text}
     [reply, *_] = model.ask("link", inputs, engine_options=_ONE_LINE)
     picked = set(re.findall(r"\w+", fold(reply.text)))

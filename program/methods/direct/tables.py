@@ -32,7 +32,6 @@ def shown_tables(question: Question, model: Model, asked: Sequence[Table] = ()) 
     budget = budget_for_tables(question, model.profile.budget)
     catalog, found = question.catalog, question.found
     names = [table.name for table in (*asked, *_precedents(question, model))]
-    names += [name for term in question.terms for name in term.tables]
     needed = [catalog[name] for name in dict.fromkeys([*names, *found.tables])]
     needed = _within(needed, question, model, overview, budget)
     return overview.part(needed, _ranked(question), budget)
@@ -86,9 +85,7 @@ def _ranked(question: Question) -> list[Table]:
 
 
 def _by_likelihood(question: Question) -> list[Table]:
-    catalog, found = question.catalog, question.found
-    names = [*found.context, *(score.table for score in found.scores)]
-    return [catalog[name] for name in dict.fromkeys(names + [t.name for t in catalog.tables])]
+    return [question.catalog[name] for name in question.found.ranked]
 
 
 def _precedents(question: Question, model: Model) -> list[Table]:
