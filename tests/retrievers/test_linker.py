@@ -157,3 +157,8 @@ def test_a_name_that_was_never_a_feature_is_refused(tmp_path, stages, message):
     (tmp_path / "w.json").write_text(json.dumps({"version": 2, "weights": stages}))
     with pytest.raises(InputError, match=message):
         load_weights(tmp_path / "w.json")
+
+
+def test_a_column_with_no_name(shop):
+    execute(shop, """CREATE TABLE t ("" INT, town TEXT); INSERT INTO t VALUES (7, 'Rize')""")
+    assert TextToSQL(shop).retrieve("Rize kayıtları").values[0].value == "Rize"

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from datetime import date
 
-from sorgu.retrievers.language.calendar_parts import Tokens
-from sorgu.retrievers.language.date_ranges import DateRange, Unit, unit_between
+from sorgu.retrievers.language.periods.date_ranges import DateRange, Unit, moved, unit_between
+from sorgu.retrievers.language.periods.tokens import Tokens
 
 _COMPARED = {"gore", "kiyasla", "oranla", "nazaran"}
 
@@ -17,6 +17,7 @@ class Reference:
     step: int
     same: bool = False  # the same stretch of another year or month, not the whole of that
     same_unit: Unit | None = None  # the "ay" of "aynı ayı"
+    count: int = 1  # the 30 of "önceki 30 gün"
     from_today: bool = False  # with no period to lean on, it can be counted from today
 
     def resolve(self, anchor: DateRange | None, today: date) -> DateRange | None:
@@ -28,6 +29,9 @@ class Reference:
             if anchor.is_longer_than(self.unit):
                 return None
             return anchor.shifted(self.unit, self.step)
+        if self.count > 1 and self.unit:
+            start = moved(anchor.start, self.unit, -self.count)
+            return DateRange(start, anchor.start, sure=anchor.sure) if self.step < 0 else None
         if self.unit is None:
             return _neighbour(anchor, self.step)
         if anchor.unit is self.unit or unit_between(anchor.start, anchor.end) is self.unit:
@@ -65,7 +69,7 @@ def _same_stretch(tokens: Tokens, position: int) -> Reference | None:
         step=which.number,
         same=True,
         same_unit=part.unit if part.kind == "unit" else None,
-        from_today=True,
+        from_today=not _is_compared(tokens, position, start + len(found)),
     )
 
 
@@ -73,16 +77,25 @@ def _adjacent_unit(tokens: Tokens, position: int) -> Reference | None:
     start = _after_lead_in(tokens, position)
     if (found := tokens.match(start, "unit", "before")) and tokens.text(start + 2) in ("", "that"):
         return Reference(position, min(start + 3, len(tokens)), found[0].unit, -1)
+    if found := tokens.match(start, "adjacent", "number", "unit"):
+        which, count, noun = found
+        return Reference(position, start + 3, noun.unit, which.number, count=count.number)
     if not (found := tokens.match(start, "adjacent", "unit|period")):
         return None
     which, noun = found
     if noun.ending.startswith(("lar", "ler")) or noun.word.folded.endswith("s"):
         return None
-    is_compared = tokens.text(start + 2) in _COMPARED or noun.case in ("to", "from")
-    is_compared |= tokens.text(position - 1) in ("to", "than", "over", "from", "with", "vs")
+    is_compared = _is_compared(tokens, position, start + 2)
     leans = tokens[position].kind == "that" or is_compared or which.number > 0
     unit = noun.unit if noun.kind == "unit" else None
     return Reference(position, start + 2, unit, which.number, from_today=not leans)
+
+
+def _is_compared(tokens: Tokens, first: int, stop: int) -> bool:
+    """With no other period in sight, "önceki aya göre" is said of every month."""
+    if tokens.text(stop) in _COMPARED or tokens[stop - 1].case in ("to", "from"):
+        return True
+    return tokens.text(first - 1) in ("to", "than", "over", "from", "with", "vs")
 
 
 def _after_lead_in(tokens: Tokens, position: int) -> int:

@@ -1,12 +1,10 @@
-"""Tell a year from an amount, and choose a year for a phrase that names none."""
+"""Tell a calendar year from an amount, a document's number and a school year."""
 
 import re
-from dataclasses import replace
 from datetime import date
-from enum import Enum, auto
 
-from sorgu.retrievers.language.calendar_parts import Tokens
-from sorgu.retrievers.language.date_ranges import DateRange, Unit
+from sorgu.retrievers.language.periods.date_ranges import Unit
+from sorgu.retrievers.language.periods.tokens import Tokens
 
 # With no other sign, a four-digit number is a year only this near to the present one.
 _YEARS_BACK = 12
@@ -22,7 +20,8 @@ _AFTER_AN_AMOUNT = re.compile(
 _BEFORE_AN_AMOUNT = re.compile(
     r"(?:\b(?:no|id|kod|kodu|numara|numarasi|number|code|than|over|under|above|below|least|most"
     r"|top|first|ilk|son|az|fazla|exceeds?|exceeding|tutari|fiyati|maasi|sayisi|miktari|adedi"
-    r"|bakiyesi|puani|limiti|price|amount|salary|is|equals?)|[#$₺€%<>=])$"
+    r"|bakiyesi|puani|limiti|price|amount|salary|is|equals?"
+    r"|siparis|fatura|belge|fis|oda|order|invoice|room)|[#$₺€%<>=])$"
 )
 _OTHER_CALENDAR = re.compile(
     r"(?:mali|egitim|ogretim|akademik) (?:yil|ogretim|donem)|sezon|guz\b|bahar|ilkbahar|sonbahar"
@@ -35,31 +34,14 @@ _ENGLISH_CALENDAR = re.compile(
 )
 _AFTER_A_DATE = "before|after|since|onwards|adjacent"
 _ENGLISH_CUES = {"in", "during", "since", "before", "after", "year", "until"}
-_STILL_TO_COME = re.compile(
-    r"\b(?!alaca[kg]|gelecek\b|icece[kg]|yiyece[kg])\w{2,}[ae]c[ae][kg]\w*"
-    r"|\bvadesi gelecek|\b(?:will|upcoming|scheduled|planlanan)\b"
-)
-_EITHER_WAY = re.compile(r"\b(?:vade\w*|due|expir\w+|hedef\w*|butce\w*|targets?|budgets?)\b")
-
-
-class Outlook(Enum):
-    """Which way a question looks. Most ask about what has happened."""
-
-    PAST = auto()
-    FUTURE = auto()
-    EITHER = auto()  # due dates and targets lie on both sides of today
-
-
-def outlook(folded_question: str) -> Outlook:
-    if _STILL_TO_COME.search(folded_question):
-        return Outlook.FUTURE
-    return Outlook.EITHER if _EITHER_WAY.search(folded_question) else Outlook.PAST
 
 
 def is_a_year(tokens: Tokens, position: int, today: date) -> bool:
     """Whether the four-digit number at `position` is a year, and not "2000 liradan fazla"."""
     token, before = tokens[position], tokens.text(position - 1)
     after = f"{tokens.text(position + 1)} {tokens.text(position + 2)}"
+    if token.ending.startswith("l"):  # 2000'li yıllar, 2000'lik
+        return False
     if tokens.match(position + 1, "unit") and tokens[position + 1].unit is Unit.YEAR:
         return bool(tokens[position + 1].ending)
     if tokens.match(position + 1, "unit") and tokens[position + 1].ending.startswith(("d", "t")):
@@ -92,15 +74,3 @@ def is_of_another_calendar(tokens: Tokens, first: int, stop: int) -> bool:
     if tokens[stop - 1].case not in ("", "of"):
         after = ""
     return bool(_OTHER_CALENDAR.match(after) or _ENGLISH_CALENDAR.search(before))
-
-
-def in_likeliest_year(dates: DateRange, today: date, looking: Outlook) -> DateRange:
-    """The latest such range that has begun; the next one or the nearest, if the question says."""
-    options = [dates.in_year(today.year + step) for step in (-1, 0, 1)]
-    if looking is Outlook.FUTURE:
-        chosen = next(option for option in options if option.end > today)
-    elif looking is Outlook.EITHER:
-        chosen = min(options, key=lambda o: max(o.start - today, today - o.last_day))
-    else:
-        chosen = [option for option in options if option.start <= today][-1]
-    return replace(chosen, sure=False)

@@ -4,9 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from datetime import date
 
-from sorgu.retrievers.language.calendar_parts import Tokens
-from sorgu.retrievers.language.calendar_phrases import Phrase
-from sorgu.retrievers.language.date_ranges import ONE_DAY, DateRange, Unit
+from sorgu.retrievers.language.periods.date_ranges import ONE_DAY, DateRange, Unit
+from sorgu.retrievers.language.periods.tokens import Phrase, Tokens
 
 # "2023 ile 2024 arasındaki fark" compares two periods.
 _COMPARISON = re.compile(
@@ -109,7 +108,9 @@ def bounded(phrase: Phrase, tokens: Tokens, today: date) -> Bounds | None:
     if side == "and_earlier":
         return replace(bounds, start=None, end=closing)
     if side in ("until", "as_of"):
-        if is_today:  # "bugüne kadar" and "bugün itibarıyla" limit nothing
+        if is_today or (
+            dates.to_date and not edge
+        ):  # "bugüne kadar" and "bugün itibarıyla" limit nothing
             return None
         # "Marta kadar" may or may not take in March, and "itibarıyla" may also mean "from".
         is_plain = bool(edge) or (dates.unit is Unit.DAY and side == "until")

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 
-from sorgu.retrievers.language.calendar_words import Token
-from sorgu.retrievers.language.date_ranges import ONE_DAY, DateRange, Unit, moved
+from sorgu.retrievers.language.periods.date_ranges import ONE_DAY, DateRange, Unit, moved
+from sorgu.retrievers.language.periods.tokens import Tokens
 
 _SATURDAY = 5
 _BEFORE_A_MONTH = "in during since from between and to until before after of for".split()
@@ -20,22 +20,11 @@ class Part:
     alone: bool = False  # it can stand with no whole: "martta", "ilk çeyrekte"
 
 
-class Tokens(list[Token]):
-    def match(self, position: int, *kinds: str) -> list[Token]:
-        """The tokens from `position` on, if each is of its kind. A bar parts alternatives."""
-        found = self[position : position + len(kinds)] if position >= 0 else []
-        fits = all(t.kind in kind.split("|") for t, kind in zip(found, kinds, strict=False))
-        return found if fits and len(found) == len(kinds) else []
-
-    def text(self, position: int) -> str:
-        """The folded word at `position`; nothing past either end."""
-        return self[position].word.folded if 0 <= position < len(self) else ""
-
-
 def read_part(tokens: Tokens, position: int, today: date) -> Part | None:
     return (
         _days_of_month(tokens, position)
         or _month(tokens, position)
+        or _numbered_day(tokens, position)
         or _counted_units(tokens, position)
         or _day_of_week(tokens, position)
         or _present_unit(tokens, position, today)
@@ -94,12 +83,11 @@ def _is_surely_a_month(tokens: Tokens, position: int) -> bool:
 def _days_of_month(tokens: Tokens, position: int) -> Part | None:
     """As in "5 Mart", "15-31 ağustos", "March 5" and "martın 5'i"."""
     day = "number|ordinal"
-    if (found := tokens.match(position, day, "dash|until", day, "month")) or (
-        (found := tokens.match(position, day, "and", day, "month")) and _is_ranged(tokens, position)
-    ):
+    link = "dash|until|and" if _is_ranged(tokens, position) else "dash|until"
+    if found := tokens.match(position, day, link, day, "month"):
         first, _, last, month = found
-    elif found := tokens.match(position, day, "month") or tokens.match(
-        position, day, "of", "month"
+    elif (found := tokens.match(position, day, "month")) or (
+        found := tokens.match(position, day, "of", "month")
     ):
         first, last, month = found[0], found[0], found[-1]
     elif (found := tokens.match(position, "month", day, "dash", day)) and found[0].english:
@@ -118,6 +106,21 @@ def _days_of_month(tokens: Tokens, position: int) -> Part | None:
 
     stop = after_unit_word(tokens, position + len(found), Unit.DAY)
     return Part(within, stop, alone=True)
+
+
+def _numbered_day(tokens: Tokens, position: int) -> Part | None:
+    """The "15'inde" of "geçen ayın 15'inde"."""
+    found = tokens.match(position, "number")
+    if not found or not found[0].ending.startswith(("i", "u", "si")) or not position:
+        return None
+    if tokens[position - 1].case != "of":
+        return None
+
+    def within(whole: DateRange) -> DateRange | None:
+        day = DateRange.around(whole.start, Unit.DAY, found[0].number - 1)
+        return day if whole.unit is Unit.MONTH and whole.holds(day) else None
+
+    return Part(within, position + 1)
 
 
 def _is_ranged(tokens: Tokens, position: int) -> bool:
@@ -143,6 +146,8 @@ def _counted_units(tokens: Tokens, position: int) -> Part | None:
     count = found[1].number if len(found) == 3 else 1
     stop = position + len(found)
     if place.kind == "relative" and not (place.word.folded == "last" and tokens.match(stop, "of")):
+        return None
+    if tokens.match(position - 2, "ordinal", "and|dash"):  # "1. ve 2. çeyrek" is two
         return None
     from_end = place.kind in ("last", "relative")
     skipped = place.number - 1 if place.kind == "ordinal" else 0
