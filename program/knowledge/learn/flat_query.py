@@ -8,6 +8,7 @@ from sqlglot.optimizer.scope import Scope
 from sorgu.knowledge.fragments import column_node
 from sorgu.knowledge.learn.draft import Draft, Fields
 from sorgu.knowledge.learn.reports import (
+    CodeTest,
     Report,
     holds_codes,
     is_date,
@@ -27,6 +28,7 @@ from sorgu.knowledge.scopes import (
     sources,
 )
 from sorgu.retrievers.language.text import fold
+from sorgu.retrievers.language.words import find_phrase
 from sorgu.retrievers.shared import Shared
 from sorgu.sql.names import identifier_node
 from sorgu.sql.parse import write_query
@@ -45,6 +47,7 @@ class FlatQuery:
     filters: list[exp.Expr] = field(default_factory=list)  # no joins, rules or parameters
     facts: list[Read] = field(default_factory=list)  # the tables whose rows it counts
     ruled: list[Read] = field(default_factory=list)  # those joined for the sake of a rule
+    optional: set[Read] = field(default_factory=set)  # outer-joined: they leave out no row
     has_parameters: bool = False
 
     def is_general(self, formula: exp.Expr) -> bool:
@@ -56,17 +59,23 @@ class FlatQuery:
     def definition(self, formula: exp.Expr) -> Fields:
         """The fields of a metric that computes `formula` over this query's rows."""
         used = self._reads(formula)
-        where = [self._written(condition, used) for condition in self.filters]
+        where = [self._written(condition, used) for condition in self._filters(formula)]
         return {
             "tables": list(dict.fromkeys(read.table.name for read in used)),
             "sql": self._written(formula, used),
             "where": " AND ".join(dict.fromkeys(where)),
         }
 
+    def _filters(self, formula: exp.Expr) -> list[exp.Expr]:
+        """An outer-joined table's conditions count only for a formula over that table."""
+        unused = self.optional - {read for read, _ in _origins(formula)}
+        return [test for test in self.filters if unused.isdisjoint(dict(_origins(test)))]
+
     def _reads(self, formula: exp.Expr) -> list[Read]:
         used = [read for read, _ in _origins(formula)] or list(self.facts)
-        used += [read for condition in self.filters for read, _ in _origins(condition)]
-        used = list(dict.fromkeys(used + self.ruled))
+        used += [read for condition in self._filters(formula) for read, _ in _origins(condition)]
+        used += [read for read in self.ruled if read not in self.optional]
+        used = list(dict.fromkeys(used))
         targets = {
             key.target for read in used for key in read.table.keys if key.target != key.table
         }
@@ -117,79 +126,83 @@ def is_summary(formula: exp.Expr) -> bool:
 
 
 def _gather_filters(query: FlatQuery, scope: Scope, draft: Draft) -> None:
-    report = query.report
+    catalog = query.report.catalog
     for source in sources(scope).values():
         if isinstance(source, Scope) and _is_plain(source):
             _gather_filters(query, source, draft)
-    query.facts += [
-        r for r in reads(scope, report.catalog) if not is_lookup(r, scope, report.catalog)
-    ]
+    query.facts += [read for read in reads(scope, catalog) if not is_lookup(read, scope, catalog)]
     for part in conditions(scope):
-        if isinstance(part, exp.EQ) and all(
-            isinstance(s, exp.Column) for s in part.iter_expressions()
-        ):
-            continue  # a join
-        condition = _folded(part, scope, report)
-        found = _origins(condition)
-        test = report.code_test(part, scope)
-        rule = (
-            draft.entries.get(("tables", test.read.table.name, "rules", test.sql)) if test else None
-        )
-        if test and rule:
-            if not rule.get("except_lookups") and not _is_dimension(test.read, draft, test.sql):
-                query.ruled.append(test.read)
-        elif test and _is_dimension(test.read, draft, test.sql):
-            continue
-        elif not test and _is_parameter(condition, found):
-            query.has_parameters = True
-        elif found and not any(is_outer_joined(read, scope) for read, _ in found):
-            query.filters.append(condition)
+        sides = [part.this, part.expression] if isinstance(part, exp.EQ) else []
+        is_join = bool(sides) and all(isinstance(side, exp.Column) for side in sides)
+        if not is_join:
+            _sort_condition(query, part, scope, draft)
+    used = [read for condition in query.filters for read, _ in _origins(condition)]
+    query.optional |= {read for read in used + query.ruled if is_outer_joined(read, scope)}
 
 
-def _is_dimension(read: Read, draft: Draft, test: str) -> bool:
-    """Whether a test is part of a join to this table, as where one table holds many code lists."""
-    joins = [path[3] for path in draft.entries if path[2:3] == ("joins",)]
-    return any(f"{read.table.local}.{test}" in join for join in joins)
+def _sort_condition(query: FlatQuery, part: exp.Expr, scope: Scope, draft: Draft) -> None:
+    """A condition belongs to a join, a standing rule, one run of the report, or the definition."""
+    test = query.report.code_test(part, scope)
+    if test and _is_in_a_join(test, draft):
+        return
+    rule = draft.entries.get(("tables", test.read.table.name, "rules", test.sql)) if test else None
+    condition = _folded(part, scope, query.report)
+    if test and rule:
+        if not rule.get("except_lookups"):
+            query.ruled.append(test.read)
+    elif _is_parameter(condition, query.report.title):
+        query.has_parameters = True
+    elif _origins(condition):
+        query.filters.append(condition)
 
 
-def _is_parameter(condition: exp.Expr, found: list[Origin]) -> bool:
-    """Whether a condition picks one run's period or record."""
-    if lacks_argument(condition) or (found and names_year(condition)):
-        return True
-    if len(found) != 1:
-        return False
+def _is_in_a_join(test: CodeTest, draft: Draft) -> bool:
+    """As where one table holds many lists of codes."""
+    joins = [path[3] for path in draft.entries if path[-2] == "joins"]
+    return any(f"{test.read.table.local}.{test.sql}" in join for join in joins)
+
+
+def _is_parameter(condition: exp.Expr, title: str) -> bool:
+    """Whether a condition picks one run's period, record or city."""
+    found = _origins(condition)
+    if len(found) != 1 or condition.find(exp.Is):
+        return lacks_argument(condition) or names_year(condition)
+    literals = [literal.name for literal in condition.find_all(exp.Literal)]
     column = column_of(found[0])
-    compares_with_zero = [literal.name for literal in condition.find_all(exp.Literal)] == ["0"]
-    return is_date(column) or not (holds_codes(column) or compares_with_zero)
+    if is_date(column):  # a bare comparison with today defines what is overdue
+        return lacks_argument(condition) or literals not in ([], ["now"])
+    is_in_title = any(text.isalpha() and find_phrase(text, title) for text in literals)
+    picks_record = isinstance(condition, exp.EQ | exp.In) and not holds_codes(column)
+    is_one_value = isinstance(condition, exp.EQ) and is_in_title
+    return lacks_argument(condition) or names_year(condition) or picks_record or is_one_value
 
 
 def _folded(node: exp.Expr, scope: Scope, report: Report) -> exp.Expr:
+    """`node` with each column of a plain subquery replaced by its formula."""
     if node.find(exp.Window, exp.Select):
         raise _NotFlatError
+    return node.transform(
+        lambda part: _folded_column(part, scope, report) if isinstance(part, exp.Column) else part
+    )
 
-    def fold_in(part: exp.Expr) -> exp.Expr:
-        if not isinstance(part, exp.Column):
-            return part
-        for alias, source in sources(scope).items():
-            if isinstance(source, Scope) and fold(part.table) in ("", alias):
-                inner = projection(source, part.name)
-                if inner is not None and not _is_plain(source):
-                    raise _NotFlatError
-                if inner is not None:
-                    folded = _folded(inner, source, report)
-                    is_operand = isinstance(part.parent, exp.Binary | exp.Unary)
-                    return (
-                        exp.paren(folded)
-                        if is_operand and isinstance(folded, exp.Binary)
-                        else folded
-                    )
-        found = origin(part, scope, report.catalog)
-        if not found:
+
+def _folded_column(column: exp.Column, scope: Scope, report: Report) -> exp.Expr:
+    for alias, source in sources(scope).items():
+        if not isinstance(source, Scope) or fold(column.table) not in ("", alias):
+            continue
+        inner = projection(source, column.name)
+        if inner is None:
+            continue
+        if not _is_plain(source):
             raise _NotFlatError
-        part.meta[_ORIGIN] = _Stored(found)
-        return part
-
-    return node.transform(fold_in)
+        formula = _folded(inner, source, report)
+        is_operand = isinstance(column.parent, exp.Binary | exp.Unary)
+        return exp.paren(formula) if is_operand and isinstance(formula, exp.Binary) else formula
+    found = origin(column, scope, report.catalog)
+    if not found:
+        raise _NotFlatError
+    column.meta[_ORIGIN] = _Stored(found)
+    return column
 
 
 def _is_plain(scope: Scope) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -67,7 +68,7 @@ def _files(paths: Sequence[Path]) -> Iterator[tuple[str, Path]]:
 
 
 def _text(path: Path) -> str:
-    text = re.sub(r"\r\n?", "\n", read_text(path))
+    text = re.sub(r"\r\n?", "\n", unicodedata.normalize("NFC", read_text(path)))
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"{path} has more than {MAX_CHARACTERS:,} characters.")
     return text

@@ -28,6 +28,7 @@ from sorgu.knowledge.learn.draft import (
     flattened,
     origins,
 )
+from sorgu.retrievers.language.text import fold
 from sorgu.textfile import read_text
 
 HEADING = """\
@@ -69,6 +70,7 @@ class GlossaryDocument:
     ) -> Changes:
         """An untouched entry gives way if its sources were `read_now`, or it no longer `fits`."""
         changes = Changes()
+        entries = self._as_spelt_here(entries)
         self._document["version"] = VERSION
         for path, old in self._present.items():
             if not old:
@@ -105,6 +107,19 @@ class GlossaryDocument:
         if target.exists():
             unfinished.chmod(target.stat().st_mode)
         unfinished.replace(target)
+
+    def _as_spelt_here(self, entries: Mapping[EntryPath, Fields]) -> dict[EntryPath, Fields]:
+        """A person's "Ciro" is the learnt "ciro", and must not get a rival."""
+        spellings = {tuple(map(fold, path)): path for path in self._present}
+
+        def spelt(path: EntryPath) -> EntryPath:
+            if path in self._present or path[-2] in IDENTITY:
+                known = path
+            else:
+                known = spellings.get(tuple(map(fold, path)), path)
+            return (*spelt(path[:2]), *known[2:]) if len(path) > 2 else known
+
+        return {spelt(path): fields for path, fields in entries.items()}
 
     def _put(self, path: EntryPath, fields: Fields) -> None:
         self._learnt[_print(path)] = _print(fields)

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 
 from sorgu.database import Database
-from sorgu.errors import InputError
+from sorgu.errors import InputError, QueryError
 from sorgu.knowledge.remembered.store import Action, Change, Entry, State, Store, open_store
 from sorgu.knowledge.remembered.wording import are_twins, same_sql, wording
 from sorgu.message import Message
@@ -130,9 +130,12 @@ class RememberedQueries:
         with open_store(self._database.name, write=True) as store:
             held = {_content(entry) for entry in store.entries()}
             for entry in entries:
-                if error := self._database.compile_error(entry.sql):
+                try:
+                    self._check(entry)
+                except (InputError, QueryError) as error:
                     skipped.append(f"{entry.question}: {error}")
-                elif _content(entry) not in held:
+                    continue
+                if entry.state != "removed" and _content(entry) not in held:
                     held.add(_content(entry))
                     _apply(store, "add", author, replace(entry, id=0))
                     count += 1

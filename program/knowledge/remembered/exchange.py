@@ -27,9 +27,10 @@ def read_lines(path: Path) -> list[Entry]:
         if not line.strip():
             continue
         try:
-            entries.append(replace(_ENTRY.validate_json(line), id=0))
+            entry = _ENTRY.validate_json(line)
         except pydantic.ValidationError as error:
             fault = error.errors()[0]
             field = f"{fault['loc'][0]}: " if fault["loc"] else ""
             raise InputError(f"{path} is wrong on line {number}: {field}{fault['msg']}.") from None
+        entries.append(replace(entry, id=0, question=" ".join(entry.question.split())))
     return entries

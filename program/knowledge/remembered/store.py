@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, fields, replace
 from datetime import date
+from functools import cached_property
 from typing import Any, Literal, Self
 
 from sorgu.errors import SorguError
@@ -76,11 +77,17 @@ class Store:
         self._connection, self._database = connection, database
 
     def entries(self) -> list[Entry]:
+        return list(self._by_id.values())
+
+    @cached_property
+    def _by_id(self) -> dict[int, Entry]:
         names = [field.name for field in fields(Entry)]
         sql = f"SELECT {', '.join(names)} FROM entry WHERE database = ? ORDER BY id"
         rows = self._connection.execute(sql, (self._database,))
         records = [dict(zip(names, row, strict=True)) for row in rows]
-        return [Entry.from_json(r | {"history": json.loads(r["history"])}) for r in records]
+        return {
+            r["id"]: Entry.from_json(r | {"history": json.loads(r["history"])}) for r in records
+        }
 
     def changes(self) -> list[Change]:
         sql = "SELECT id, action, author, time, before, after FROM change WHERE database = ?"
@@ -110,7 +117,9 @@ class Store:
         }
         marks = ", ".join("?" * len(record))
         sql = f"INSERT OR REPLACE INTO entry ({', '.join(record)}) VALUES ({marks})"
-        return replace(entry, id=self._connection.execute(sql, [*record.values()]).lastrowid or 0)
+        entry_id = self._connection.execute(sql, [*record.values()]).lastrowid or 0
+        self._by_id[entry_id] = replace(entry, id=entry_id)
+        return self._by_id[entry_id]
 
     def log(self, change: Change) -> Change:
         row = self._database, change.action, change.author, change.time

@@ -6,9 +6,10 @@ import pytest
 from sorgu import Database, SorguError
 from sorgu.knowledge.glossary import load_glossary
 from sorgu.knowledge.learn import Teacher, learn
+from sorgu.knowledge.learn.draft import flattened
 from sorgu.knowledge.learn.scripts import split_script
 from sorgu.retrievers.profiles import profiled
-from tests.support import Script, execute
+from tests.support import DATA, Script, execute
 
 REPORTS = """\
 -- The firm's saved reports
@@ -114,6 +115,22 @@ def test_pairs_become_examples(run, name, text):
     assert example["source"].startswith(f"{name}:")
 
 
+@pytest.mark.parametrize(
+    ("report", "where"),
+    [
+        ("FROM hdr WHERE dt < date('now')", "dt < DATE('now')"),
+        ("FROM hdr WHERE dt > date('now', '-7 days') AND typ = 7", "typ = 7"),
+        ("FROM hdr JOIN crd ON cref = crd.ref WHERE ttl LIKE 'A%'", "ttl LIKE 'A%'"),
+        ("FROM hdr JOIN crd ON cref = crd.ref WHERE ttl = 'Ada Gıda'", None),
+        ("FROM crd LEFT JOIN hdr ON cref = crd.ref AND typ = 7", "typ = 7"),
+        ("FROM hdr LEFT JOIN crd ON cref = crd.ref AND del = 0", None),
+    ],
+)
+def test_a_metric_keeps_its_conditions_but_not_one_runs_parameters(run, report, where):
+    _, glossary = run({"a.sql": f"SELECT count(dt) AS adet {report}"})
+    assert glossary["metrics"]["adet"].get("where") == where
+
+
 def test_an_ossie_model(run):
     learnt, glossary = run({"model.yaml": OSSIE})
     assert [line.partition(":")[0] for line in learnt.skipped] == [
@@ -191,6 +208,27 @@ def test_learning_again_keeps_edits_deletions_and_comments(run, tmp_path, firm_p
     assert learnt.faults == ["metrics.ciro: lin.net is no column."]
     assert "cty" not in glossary["tables"]["crd"]["columns"]
     assert "iadeler" in glossary["filters"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        (DATA / "formats" / "glossary-2.toml").read_text("utf-8"),
+        'metrics.Ciro = "SUM(lin.net)"\n[tables.HDR]\nrules = "typ > 0"\ncolumns.dt.unit = "day"',
+        'tables = { hdr = { columns = { TYP = "Kind" } } }\nexamples = ["SELECT 1"]',
+        '[tables.hdr.columns]\ndt = "Day"\n[terms]\na = "b"\n[tables.lin]\nsynonyms = ["satır"]',
+    ],
+    ids=["whole", "dotted", "inline", "scattered"],
+)
+def test_a_handwritten_file_only_gains_entries(run, tmp_path, text):
+    (tmp_path / "glossary.toml").write_text(text, "utf-8")
+    learnt, glossary = run({"reports.sql": REPORTS})
+    entries = dict(flattened(glossary))
+    written = {path: fields for path, fields in flattened(tomllib.loads(text)) if fields}
+    assert (learnt.faults, {path: entries[path] for path in written}) == ([], written)
+    assert len(glossary["metrics"]) == 1 and "iadeler" in glossary["filters"]
+    assert [name.lower() for name in glossary["tables"]].count("hdr") == 1
+    assert run({"reports.sql": REPORTS})[1] == glossary
 
 
 @pytest.mark.parametrize(
