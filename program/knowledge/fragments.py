@@ -16,6 +16,7 @@ from sorgu.sql.parse import parse_query, write_query
 Place = tuple[str, str]  # a table and one of its columns
 
 _TODAY = re.compile(r"\bCURRENT_DATE\b(\(\))?|\bCURDATE\(\)|'now'", re.IGNORECASE)
+_NOW = re.compile(r"\bCURRENT_TIMESTAMP\b(\(\))?|\b(NOW|GETDATE)\(\)", re.IGNORECASE)
 
 
 class MisfitError(InputError):
@@ -140,6 +141,8 @@ def as_of(text: str, today: date | None, dialect: str) -> str:
         return text
     day = f"'{today}'"
     typed = day if dialect == "sqlite" else f"CAST({day} AS DATE)"
+    if today != date.today():  # only the real day has a time
+        text = _NOW.sub(typed, text)
     return _TODAY.sub(lambda found: day if found[0].startswith("'") else typed, text)
 
 

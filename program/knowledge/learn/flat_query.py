@@ -165,16 +165,17 @@ def _is_in_a_join(test: CodeTest, draft: Draft) -> bool:
 def _is_parameter(condition: exp.Expr, title: str) -> bool:
     """Whether a condition picks one run's period, record or city."""
     found = _origins(condition)
+    if lacks_argument(condition) or names_year(condition):
+        return True
     if len(found) != 1 or condition.find(exp.Is):
-        return lacks_argument(condition) or names_year(condition)
+        return False
     literals = [literal.name for literal in condition.find_all(exp.Literal)]
     column = column_of(found[0])
     if is_date(column):  # a bare comparison with today defines what is overdue
-        return lacks_argument(condition) or literals not in ([], ["now"])
+        return not set(literals) <= {"now", "localtime", "UTC"}
     is_in_title = any(text.isalpha() and find_phrase(text, title) for text in literals)
     picks_record = isinstance(condition, exp.EQ | exp.In) and not holds_codes(column)
-    is_one_value = isinstance(condition, exp.EQ) and is_in_title
-    return lacks_argument(condition) or names_year(condition) or picks_record or is_one_value
+    return picks_record or (isinstance(condition, exp.EQ) and is_in_title)
 
 
 def _folded(node: exp.Expr, scope: Scope, report: Report) -> exp.Expr:
