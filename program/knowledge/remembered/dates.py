@@ -10,9 +10,11 @@ from dateutil.relativedelta import relativedelta
 from sqlglot import exp
 
 from sorgu.knowledge.remembered.literals import Constant, Edit
-from sorgu.retrievers.catalog import Kind
+from sorgu.knowledge.scopes import column_of
+from sorgu.retrievers.catalog import Catalog, Kind
 from sorgu.retrievers.language.periods import Period
 from sorgu.retrievers.language.text import fold
+from sorgu.sql.names import physical_tables, stored
 from sorgu.sql.parse import write_query
 
 ONE_DAY = timedelta(days=1)
@@ -75,6 +77,13 @@ def date_edits(
     return edits
 
 
+def is_tied_to_a_period(query: exp.Query, catalog: Catalog) -> bool:
+    """Whether it reads one month's table, or has a year in some name."""
+    tables = [stored(node, catalog) for node in physical_tables(query)]
+    names = [node.name for node in query.find_all(exp.Identifier)]
+    return any(table and table.family for table in tables) or any(map(_YEAR.search, names))
+
+
 def _holds(constant: Constant, moves: Sequence[Move], then: date, today: date) -> bool:
     """Whether a date that no period accounts for is still right. It may have counted from then."""
     year, day = _YEAR.search(constant.text), _day(constant)
@@ -114,10 +123,10 @@ def _tests_for(test: Filter, move: Move) -> bool:
     if (test.start, test.end) == (start, end):
         return True
     # "Bu ay" runs to today, but its query may leave the end open or take the whole month.
-    if not (move.was_to_date and start and test.start == start):
+    if not (move.was_to_date and start and end and test.start == start):
         return False
     lengths = [relativedelta(weeks=1), *(relativedelta(months=n) for n in (1, 3, 12))]
-    return test.end is None or any(test.end == start + length for length in lengths)
+    return test.end is None or any(test.end == start + length > end for length in lengths)
 
 
 def _moved(test: Filter, move: Move, dialect: str) -> Iterator[Edit]:
@@ -193,8 +202,7 @@ def _is_exact(bound: Constant) -> bool:
     """Whether a bound takes in whole days. `time <= '2026-01-31'` loses most of the last."""
     if "23:59" in bound.text:
         return bound.comparison in ("<=", ">")
-    column = bound.column[0].table.column(bound.column[1]) if bound.column else None
-    has_time = column is not None and column.profile.kind == Kind.TIMESTAMP
+    has_time = bound.column is not None and column_of(bound.column).profile.kind == Kind.TIMESTAMP
     return not has_time or bound.comparison in (">=", "<")
 
 

@@ -5,13 +5,20 @@ pattern is given as certain.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
 from sorgu.errors import QueryError
 from sorgu.knowledge.fragments import as_of
-from sorgu.knowledge.remembered.dates import ONE_DAY, DoubtError, Move, date_edits
+from sorgu.knowledge.remembered.dates import (
+    ONE_DAY,
+    DoubtError,
+    Move,
+    date_edits,
+    is_tied_to_a_period,
+)
 from sorgu.knowledge.remembered.literals import Constant, Edit, constants, edited
 from sorgu.knowledge.remembered.slots import (
     MAX_VALUE_PARTS,
@@ -23,7 +30,7 @@ from sorgu.knowledge.remembered.slots import (
 from sorgu.knowledge.remembered.store import Entry
 from sorgu.knowledge.remembered.wording import Part, case_of, may_follow_up, parts, same_sql
 from sorgu.retrievers.catalog import Catalog
-from sorgu.retrievers.language.text import fold
+from sorgu.retrievers.language.text import fold, tokens
 from sorgu.sql.parse import parse_query
 
 # An entry of version 1 has no day. Read as of this one, only its absolute periods fit its SQL.
@@ -53,6 +60,7 @@ class Pattern:
         self._parts = parts(entry.question, self._then)
         query = parse_query(entry.sql, dialect)
         self._constants = constants(query, catalog)
+        self._is_tied = is_tied_to_a_period(query, catalog)
         self._slots = value_slots(entry.question, self._parts, query, self._constants, spellings)
 
     def sql_for(self, asked: Asked) -> str | None:
@@ -72,7 +80,9 @@ class Pattern:
             return same_sql(self._entry.history[-1][1], asked.earlier_sql or "")
         if asked.earlier_sql is None:
             return True
-        return not may_follow_up(asked.text) and not self._contradicts(asked.earlier_sql)
+        # A month without a year takes the conversation's.
+        leans = any(part.period and not part.period.sure for part in parts(asked.text, asked.today))
+        return not (leans or may_follow_up(asked.text) or self._contradicts(asked.earlier_sql))
 
     def _contradicts(self, earlier_sql: str) -> bool:
         """Whether the query has a value that its question does not name, and the conversation has
@@ -124,10 +134,20 @@ class Pattern:
             elif old.quantity:
                 edits += self._number_edits(old, new, asked.text)
                 said |= {id(c) for c in self._constants if c.text == old.quantity.standard}
+            elif self._may_name_another(old, asked.text[slice(*new.span)]):
+                raise DoubtError
         if len(dict(edits)) < len(edits):  # two slots claim one constant
             raise DoubtError
         unsaid = [constant for constant in self._constants if id(constant) not in said]
         return self._dated(edits, unsaid, moves, asked.today)
+
+    def _may_name_another(self, part: Part, typed: str) -> bool:
+        """Whether a word that the SQL searches for has other accents now: Gülsen, for Gülşen."""
+        remembered = self._entry.question[slice(*part.span)]
+        if typed.isascii() or _accents(typed) == _accents(remembered):
+            return False
+        texts = [constant.text for constant in self._constants if constant.is_string]
+        return any(part.text.startswith(word) for text in texts for word in tokens(text))
 
     def _dated(
         self, edits: list[Edit], unsaid: list[Constant], moves: list[Move], today: date
@@ -137,6 +157,8 @@ class Pattern:
             # The query moves by itself, but any date written beside the clock would not.
             moves = [move for move in moves if not move.changes]
         elif reads_clock:
+            raise DoubtError
+        if self._is_tied and any(move.changes for move in moves):
             raise DoubtError
         dates = date_edits(unsaid, moves, self._then, today, self._dialect)
         sql = edited(self._entry.sql, edits + dates)
@@ -159,6 +181,12 @@ class Pattern:
         if is_ordinal or (constant.comparison == "limit" and not is_count):
             raise DoubtError
         return [(constant.span, written)]
+
+
+def _accents(word: str) -> list[str]:
+    """Dots on an i are left aside, since capitals change them."""
+    letters = unicodedata.normalize("NFC", word).replace("İ", "i").lower().replace("ı", "i")
+    return [letter for letter in letters if letter.isalpha() and not letter.isascii()]
 
 
 def _are_alike(old: Part, new: Part) -> bool:

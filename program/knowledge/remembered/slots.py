@@ -8,7 +8,7 @@ from sqlglot import exp
 from sorgu.knowledge.remembered.dates import DoubtError
 from sorgu.knowledge.remembered.literals import Constant, Edit
 from sorgu.knowledge.remembered.wording import Part, case_of
-from sorgu.knowledge.scopes import Origin
+from sorgu.knowledge.scopes import Origin, column_of
 from sorgu.retrievers.keys import is_identifier
 from sorgu.retrievers.language.suffixes import is_ending
 from sorgu.retrievers.language.text import fold, tokens
@@ -31,6 +31,7 @@ class ValueSlot:
     table: str
     column: str
     is_swappable: bool
+    companions: tuple[Constant, ...]  # what the same table's other columns must equal
 
     def edits(self, text: str, spellings: Spellings, dialect: str) -> list[Edit]:
         """Fill the slot with the one stored value that `text` names, in the same case."""
@@ -43,8 +44,20 @@ class ValueSlot:
             return []
         if len(cells) != 1 or not self.is_swappable:
             raise DoubtError
-        written = literal(cells.pop(), dialect)
-        return [(constant.span, written) for constant in self.constants]
+        cell = cells.pop()
+        if not all(self._occurs_with(cell, other) for other in self.companions):
+            raise DoubtError
+        return [(constant.span, literal(cell, dialect)) for constant in self.constants]
+
+    def _occurs_with(self, cell: str, other: Constant) -> bool:
+        """Whether a test that went with the old value, such as its region, suits the new one."""
+        if not (other.column and self.constants[0].column):
+            return True
+        pools = column_of(self.constants[0].column).pool, column_of(other.column).pool
+        rows = [(str(one), str(two)) for one, two in zip(*pools, strict=False)]
+        beside_old = {two for one, two in rows if one == self.constants[0].text}
+        beside_new = {two for one, two in rows if one == cell}
+        return beside_old != {other.text} or not beside_new or other.text in beside_new
 
 
 def value_slots(
@@ -75,6 +88,7 @@ def value_slots(
                         table=named[0].column[0].table.name,
                         column=named[0].column[1],
                         is_swappable=_is_swappable(uses, constants, query),
+                        companions=_companions(named[0].column, constants),
                     )
                 )
                 break
@@ -147,6 +161,11 @@ def _is_swappable(
     return not any(words <= set(tokens(text)) for text in others + names)
 
 
+def _companions(place: Origin, constants: Sequence[Constant]) -> tuple[Constant, ...]:
+    equal = [constant for constant in constants if constant.comparison == "="]
+    return tuple(c for c in equal if c.column and c.column[0] == place[0] and c.column != place)
+
+
 def _is_row_id(found: Origin | None) -> bool:
-    column = found[0].table.column(found[1]) if found else None
+    column = column_of(found) if found else None
     return column is not None and not column.labels and (column.primary or is_identifier(column))

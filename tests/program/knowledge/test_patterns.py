@@ -53,6 +53,15 @@ CASES = [
     ("Van cirosu", "city LIKE 'Van%'", "Sinop cirosu", None),
     ("Rize cirosu", "city IN ('Rize', 'RİZE')", "Sinop cirosu", None),
     ("Rize cirosu", "city IN ('Rize', 'RİZE')", "rize cirosu", "city IN ('Rize', 'RİZE')"),
+    ("Van cirosu", "city = 'Van' AND kind = 5", "Sinop cirosu", None),
+    (
+        "Van cirosu",
+        "city = 'Van' AND kind = 5",
+        "İstanbul cirosu",
+        "city = 'İstanbul' AND kind = 5",
+    ),
+    ("Gülşen'in cirosu", "who LIKE 'Gülşen%'", "Gülsen'in cirosu", None),
+    ("Gülşen'in cirosu", "who LIKE 'Gülşen%'", "GÜLŞEN'İN CİROSU", "who LIKE 'Gülşen%'"),
     # Numbers
     ("1.000'den büyük satışlar", "n > 1000", "2,5 milyondan büyük satışlar", "n > 2500000"),
     ("1.000'den büyük satışlar", "n > 1000", "1.000'den küçük satışlar", None),
@@ -85,6 +94,8 @@ CASES = [
         "at >= '2026-03-01 00:00:00' AND at <= '2026-03-31 23:59:59'",
     ),
     ("Dün ciro", "day = '2026-01-14'", "Dün ciro", "day = '2026-03-10'"),
+    ("Bu ay ciro", "day >= '2026-01-01' AND day < '2026-01-08'", "Bu ay ciro", None),
+    (LAST_MONTH, f"{DECEMBER} AND id IN (SELECT id FROM s AS s_2025)", LAST_MONTH, None),
     ("Dün ciro", "day = '2026-01-14'", LAST_MONTH, None),
     ("2025 cirosu", "strftime('%Y', day) = '2025'", "2024 cirosu", "strftime('%Y', day) = '2024'"),
     (
@@ -140,6 +151,7 @@ def test_a_follow_up_answers_only_after_the_same_query(fill):
     [
         ("Toplam ciro ne kadar?", "n > 0", True),
         ("Van'da ciro ne kadar?", "city = 'Van'", True),
+        ("Aralık cirosu ne kadar?", DECEMBER, False),
         ("Sadece kadınlar", "sex = 'K'", False),
         ("Kadın personel", "city = 'Van' AND sex = 'K'", False),
     ],
