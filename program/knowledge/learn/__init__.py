@@ -62,8 +62,9 @@ def learn(
 
     read_now = [from_data.SOURCE, *sources.names]
     if teacher:
-        _learn_from_model(teacher, sources, reports, draft, trial)
-        read_now += map(from_model.model_source, ["", *sources.prose])
+        is_complete = _learn_from_model(teacher, sources, reports, draft, trial)
+        if is_complete:  # otherwise what a model taught earlier stays
+            read_now += map(from_model.model_source, ["", *sources.prose])
     else:
         for name in sources.prose:
             draft.skip(name, "prose needs a model")
@@ -86,15 +87,18 @@ def learn(
 
 def _learn_from_model(
     teacher: Teacher, sources: Sources, reports: list[Report], draft: Draft, trial: Trial
-) -> None:
+) -> bool:
+    """Returns whether every reply could be read to its end."""
     used = _used_tables(draft, trial)
     requests = list(
         from_model.requests_for(trial.catalog, used, reports, sources.prose, teacher.window)
     )
     replies = from_model.ask_model(requests, teacher, dialect_title(trial.dialect))
-    answered = list(zip(requests, replies, strict=True))
-    for request, reply in reversed(answered):  # the tables first: metrics need their joins
-        proposed = from_model.proposals(reply, request.source)
+    for reply in reversed(replies):  # the tables first: metrics need their joins
+        if not reply.is_whole:
+            about = reply.request.inputs.get("wanted", "the terms")
+            draft.skip(f"some of the reply about {about}", "it was cut off, or is not JSON")
+        proposed = from_model.proposals(reply)
         for path in proposed.entries.keys() & draft.entries.keys():
             # The model has read the titles and aliases that these words came from.
             draft.entries[path].pop("description", None)
@@ -102,9 +106,9 @@ def _learn_from_model(
                 draft.entries[path].pop("synonyms", None)
         _adopt(proposed, draft, trial)
     used = _used_tables(draft, trial)
-    for request, reply in answered:
-        if request.inputs["notes"]:  # a guess is no reason to hide a table
-            from_model.learn_ignored(reply, request.source, trial.catalog, used, draft)
+    for reply in replies:
+        from_model.learn_ignored(reply, trial.catalog, used, draft)
+    return all(reply.is_whole for reply in replies)
 
 
 def _fill_in_from_data(draft: Draft, trial: Trial) -> None:

@@ -41,6 +41,13 @@ class Request:
     source: str
 
 
+@dataclass(frozen=True, kw_only=True)
+class Reply:
+    request: Request
+    content: Mapping[str, Any]
+    is_whole: bool
+
+
 def model_source(document: str) -> str:
     return f"{document or 'schema'} (model)"
 
@@ -87,9 +94,7 @@ def requests_for(
         yield Request(signature=DescribeTables, inputs=inputs, source=source)
 
 
-def ask_model(
-    requests: Sequence[Request], teacher: Teacher, dialect_title: str
-) -> list[Mapping[str, Any]]:
+def ask_model(requests: Sequence[Request], teacher: Teacher, dialect_title: str) -> list[Reply]:
     """The replies, in order. Every request is made before any failure is raised."""
 
     def reply_to(request: Request, lm: dspy.BaseLM) -> str:
@@ -101,33 +106,41 @@ def ask_model(
             except dspy.AdapterParseError as error:
                 return error.lm_response  # JSON without the tags around it will do
 
-    def ask(request: Request) -> Mapping[str, Any]:
-        reply = teacher.call(partial(reply_to, request))
-        content = json_repair.loads(reply[reply.find("{") :])
-        content = content[0] if isinstance(content, list) and content else content
-        if not isinstance(content, dict):
-            raise ModelError("The model's reply holds no glossary: use a stronger model.")
-        return content
+    def ask(request: Request) -> Reply:
+        return _read(request, teacher.call(partial(reply_to, request)))
 
     with ThreadPoolExecutor(CALLS_AT_ONCE) as pool:
         futures = [pool.submit(copy_context().run, ask, request) for request in requests]
-    return [future.result() for future in futures]
+    replies = [future.result() for future in futures]
+    if not any(reply.is_whole or reply.content for reply in replies):
+        raise ModelError("The model's replies hold no glossary: use a stronger model.")
+    return replies
 
 
-def proposals(reply: Mapping[str, Any], source: str) -> Draft:
+def _read(request: Request, text: str) -> Reply:
+    # Ending at a brace drops an entry that was cut off, whose SQL might run and yet be wrong.
+    text = text[text.find("{") : text.rfind("}") + 1]
+    content = json_repair.loads(text)
+    content = content[0] if isinstance(content, list) and content else content
+    if not isinstance(content, dict):
+        return Reply(request=request, content={}, is_whole=False)
+    return Reply(request=request, content=content, is_whole=text.count("{") <= text.count("}"))
+
+
+def proposals(reply: Reply) -> Draft:
     """A reply's entries, as yet unchecked."""
     draft = Draft()
-    for path, fields in flattened(reply):
+    for path, fields in flattened(reply.content):
         if path[0] != "examples":
             given = {name: value for name, value in fields.items() if value and name != "ignore"}
-            draft.entries[path] = given | {"source": source}
+            draft.entries[path] = given | {"source": reply.request.source}
     return draft
 
 
-def learn_ignored(
-    reply: Mapping[str, Any], source: str, catalog: Catalog, used: Collection[str], draft: Draft
-) -> None:
-    patterns = reply.get("ignore")
+def learn_ignored(reply: Reply, catalog: Catalog, used: Collection[str], draft: Draft) -> None:
+    if not reply.request.inputs["notes"]:
+        return  # a guess is no reason to hide a table
+    source, patterns = reply.request.source, reply.content.get("ignore")
     for pattern in map(str, patterns if isinstance(patterns, list) else []):
         names = tables_named(pattern, catalog)
         if needed := [name for name in names if name in used]:

@@ -9,7 +9,7 @@ from sorgu.knowledge.learn import Teacher, learn
 from sorgu.knowledge.learn.draft import flattened
 from sorgu.knowledge.learn.scripts import split_script
 from sorgu.retrievers.profiles import profiled
-from tests.support import DATA, Script, execute
+from tests.support import DATA, Cut, Script, execute
 
 REPORTS = """\
 -- The firm's saved reports
@@ -179,6 +179,15 @@ def test_a_models_proposals_are_run_before_they_are_kept(run):
     assert any("metrics.bozuk: hdr.tutar is no column" in line for line in learnt.skipped)
     assert "Fatura hdr'dedir" in script.everything
     assert "canary" not in script.everything + str(glossary)
+
+
+def test_a_reply_that_is_cut_off_gives_only_its_whole_entries(run):
+    cut = '{"filters": {"a": {"sql": "hdr.typ = 7"}, "b": {"sql": "hdr.typ = 8'
+    learnt, glossary = run({}, Script(Cut(f"<glossary>{cut}")))
+    assert list(glossary["filters"]) == ["a"]
+    assert "cut off" in learnt.skipped[0]
+    with pytest.raises(SorguError, match="no glossary"):
+        run({}, Script("I cannot help with that."))
 
 
 def test_learning_again_keeps_edits_deletions_and_comments(run, tmp_path, firm_path):

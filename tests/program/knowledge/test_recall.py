@@ -80,6 +80,14 @@ def test_queries_follow_a_database_that_has_moved(program, firm_path, command, t
     assert carried.to_json() | {"id": entry.id} == entry.to_json()
 
 
+def test_learning_can_show_the_model_no_cell(firm_path, command, tmp_path):
+    options = "--sample-rows", 0, "--exclude", "lin.net", "--model", "batch:batch"
+    command("sorgu", "learn", firm_path, *options)
+    requests = (tmp_path / "batch" / "requests.jsonl").read_text("utf-8")
+    assert " cty TEXT" in requests
+    assert [text for text in ("Sinop", "2026-01", " net ") if text in requests] == []
+
+
 def test_learning_through_batch_files_takes_one_round(firm_path, command, tmp_path):
     arguments = "sorgu", "learn", firm_path, "--model", "batch:batch"
     assert command(*arguments).code != 0
