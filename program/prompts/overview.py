@@ -1,9 +1,12 @@
 """Show a model the whole database if that fits a budget, and otherwise the likeliest part."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from threading import Lock
+
+from cachetools import LRUCache, cached
 
 from sorgu.prompts.budget import estimate_tokens
 from sorgu.prompts.profiles import Detail, describe_table
@@ -14,6 +17,7 @@ _NAMES_SHARE = 0.25  # of the budget, for the names of the tables that are not s
 _LISTED_MEMBERS = 40  # of a family of tables
 _IDLE_TOKENS = 150  # for the names of empty tables, and again for those of copies
 _HEADING_TOKENS = 40
+_KEPT_ENTRIES = 4096
 _ASK_FOR_MORE = 'To see other tables or columns before you answer, reply "NEED: " and the tables.'
 
 
@@ -36,7 +40,7 @@ class Overview:
             if table.family:
                 self._families[table.family].append(table)
         self.whole = cache(self._whole)
-        self._entries: dict[tuple[str, Detail], tuple[str, int]] = {}
+        self._entry = cached(LRUCache(_KEPT_ENTRIES), _entry_key, Lock())(self._write_entry)
 
     def _whole(self, budget: int) -> Shown | None:
         """The same for every question, so that a provider or llama.cpp can cache it."""
@@ -80,15 +84,8 @@ class Overview:
                 return list(tables[:count])
         return list(tables)
 
-    def _entry(self, table: Table, detail: Detail) -> tuple[str, int]:
-        """A table's description, and its size in tokens."""
-        if table is not self._catalog[table.name]:  # narrowed for one question
-            return self._write_entry(table, detail)
-        if (table.name, detail) not in self._entries:
-            self._entries[table.name, detail] = self._write_entry(table, detail)
-        return self._entries[table.name, detail]
-
     def _write_entry(self, table: Table, detail: Detail) -> tuple[str, int]:
+        """A table's description, and its size in tokens."""
         members = self._families.get(table.family, [])
         described = _without_ranges(table) if members else table
         text = describe_table(described, self._catalog, self._dialect, detail)
@@ -135,6 +132,10 @@ class Overview:
     def _members(self, tables: Sequence[Table]) -> list[str]:
         families = (self._families.get(table.family, [table]) for table in tables)
         return [member.name for family in families for member in family]
+
+
+def _entry_key(table: Table, detail: Detail) -> Hashable:
+    return table.name, table.column_names, detail
 
 
 def is_live(table: Table) -> bool:

@@ -58,8 +58,9 @@ _CONSTANTS = (exp.Literal, exp.National, exp.Boolean, exp.Null)
 def word_conditions(tests: Sequence[exp.Expr], words: Wording) -> list[str]:
     """Tests that make up one of the glossary's filters go together, under its name."""
     phrases, rest = [], list(tests)
+    fingerprints = {id(test): words.fingerprint(test) for test in tests if words.terms}
     for name, parts in words.terms.items():
-        named = [test for test in rest if words.fingerprint(test) in parts]
+        named = [test for test in rest if fingerprints[id(test)] in parts]
         if len(named) == len(parts):
             rest = [test for test in rest if test not in named]
             phrases.append(f"{name} ({words.listed(_phrases(named, words))})")

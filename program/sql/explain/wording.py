@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import date
+from functools import lru_cache
 
 import sqlglot
 from sqlglot import exp
@@ -27,11 +28,8 @@ class Wording(ABC):
     ) -> None:
         self.catalog, self.dialect, self.today = catalog, dialect, today
         self.turkish = language == "tr"
-        self.terms: dict[str, frozenset[str]] = {}
-        for name, sql in terms.items():
-            with suppress(SqlglotError):
-                parts = conjuncts(sqlglot.parse_one(sql, dialect))
-                self.terms[name] = frozenset(map(self.fingerprint, parts))
+        parts = {name: _term_parts(sql, dialect) for name, sql in terms.items()}
+        self.terms = {name: fingerprints for name, fingerprints in parts.items() if fingerprints}
 
     @abstractmethod
     def value(self, node: exp.Expr) -> str: ...
@@ -77,14 +75,27 @@ class Wording(ABC):
         return next((name for name, parts in self.terms.items() if parts == wanted), "")
 
     def fingerprint(self, node: exp.Expr) -> str:
-        """The same text for two expressions that differ only in aliases, brackets and quoting."""
-        node = node.unnest() if isinstance(node, exp.Paren) else node
-        if isinstance(node, exp.Column):
-            place = stored_place(node, self.catalog)
-            table = place[0].local if place else node.table
-            return fold(f"{table}.{node.name}")
-        parts = [self.fingerprint(part) for part in node.iter_expressions()]
-        if isinstance(node, exp.Mul | exp.Add | exp.EQ):
-            parts.sort()
-        flags = [value for value in node.args.values() if value and isinstance(value, str | bool)]
-        return f"{node.key}{flags}{parts}"
+        return _fingerprint(node, self.catalog)
+
+
+@lru_cache(maxsize=4096)
+def _term_parts(sql: str, dialect: str) -> frozenset[str]:
+    """A term names its columns' tables, so it needs no catalog."""
+    with suppress(SqlglotError):
+        parts = conjuncts(sqlglot.parse_one(sql, dialect))
+        return frozenset(_fingerprint(part, Catalog(())) for part in parts)
+    return frozenset()
+
+
+def _fingerprint(node: exp.Expr, catalog: Catalog) -> str:
+    """The same text for two expressions that differ only in aliases, brackets and quoting."""
+    node = node.unnest() if isinstance(node, exp.Paren) else node
+    if isinstance(node, exp.Column):
+        place = stored_place(node, catalog)
+        table = place[0].local if place else node.table
+        return fold(f"{table}.{node.name}")
+    parts = [_fingerprint(part, catalog) for part in node.iter_expressions()]
+    if isinstance(node, exp.Mul | exp.Add | exp.EQ):
+        parts.sort()
+    flags = [value for value in node.args.values() if value and isinstance(value, str | bool)]
+    return f"{node.key}{flags}{parts}"
