@@ -129,6 +129,7 @@ def bench(
     databases: Databases = "",
     question_field: Field = None,
     rows: Rows = ":",
+    rule: Rule = "spider",
     part: Annotated[list[str] | None, typer.Option(help="By default, all that can run.")] = None,
     count: Annotated[int, typer.Option(min=1, max=200, help="Questions for each interface.")] = 8,
     tables: Annotated[int, typer.Option(min=12, max=5000, help="In the large database.")] = 600,
@@ -141,7 +142,9 @@ def bench(
     if file and not databases:
         raise InputError("A file of questions needs --databases.")
     examples = Questions(file, databases, question_field, rows).load() if file else []
-    figures = bench(model.experiment(), examples, part or (), count=count, tables=tables, out=out)
+    figures = bench(
+        model.experiment(), examples, part or (), count=count, tables=tables, out=out, rule=rule
+    )
     for name, (case, measure, value) in figures:
         record = {"part": name, "case": case, "measure": measure, "value": value}
         shown = "cannot answer" if value is None else f"{round(value, 3):g}"

@@ -10,8 +10,9 @@ from unittest import mock
 import dspy
 
 from sorgu.errors import InputError
-from sorgu.evals.bench.answers import answers, throughput
+from sorgu.evals.bench.answers import answers, overhead, throughput
 from sorgu.evals.bench.interfaces import interfaces
+from sorgu.evals.bench.live import live
 from sorgu.evals.bench.scale import indexing, retrieval
 from sorgu.evals.bench.setup import Figure, Setup
 from sorgu.evals.bench.startup import startup
@@ -20,7 +21,8 @@ from sorgu.models.profile import model_profile
 from sorgu.models.weights import locate
 
 PARTS = {
-    part.__name__: part for part in (answers, interfaces, startup, retrieval, indexing, throughput)
+    part.__name__: part
+    for part in (answers, interfaces, startup, overhead, retrieval, indexing, live, throughput)
 }
 _WITH_MODEL = {"answers", "interfaces", "startup"}
 
@@ -33,6 +35,7 @@ def bench(
     count: int,
     tables: int,
     out: Path,
+    rule: str = "spider",
 ) -> Iterator[tuple[str, Figure]]:
     """Each part's figures as they come. The user's caches are neither used nor filled."""
     if unknown := [part for part in parts if part not in PARTS]:
@@ -43,7 +46,7 @@ def bench(
     if _WITH_MODEL.intersection(parts) and model_profile(experiment.lm()).embedded:
         experiment = replace(experiment, model=f"local/{locate(experiment.lm().engine.name)}")
     with tempfile.TemporaryDirectory() as scratch:
-        setup = Setup(experiment, examples, count, tables, Path(scratch), out)
+        setup = Setup(experiment, examples, count, tables, Path(scratch), out, rule)
         with mock.patch.dict(os.environ, SORGU_CACHE=scratch, SORGU_DATA=scratch):
             for part in parts:
                 yield from ((part, figure) for figure in PARTS[part](setup))

@@ -4,7 +4,7 @@ import json
 import re
 import subprocess
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from http.client import HTTPConnection
 from statistics import mean
@@ -27,7 +27,7 @@ def interfaces(setup: Setup) -> Iterator[Figure]:
             taken = None
             # A peer's whole schema may not fit the model's window.
             with (
-                suppress(*[ModelError] * (name in rivals)),
+                suppress(ModelError) if name in rivals else nullcontext(),
                 opener(setup, setup.database(tables)) as ask,
             ):
                 ask(first)
@@ -58,7 +58,7 @@ def _http(setup: Setup, database: str) -> Iterator[Ask]:
         connection = HTTPConnection(re.findall(r"//(\S+)", read("sorgu is at"))[0])
 
         def ask(question: str) -> None:
-            body = json.dumps({"question": question})
+            body = json.dumps({"question": question, "scores": False})
             connection.request("POST", "/api/ask", body, {"Content-Type": "application/json"})
             if "error" in (reply := json.load(connection.getresponse())):
                 raise ModelError(reply["error"])

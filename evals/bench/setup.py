@@ -29,6 +29,7 @@ class Setup:
     tables: int  # in the large generated database
     scratch: Path
     out: Path
+    rule: str = "spider"
 
     def database(self, tables: int = generated.CORE, rows: int = 20) -> str:
         path = self.scratch / f"{tables}-tables-{rows}-rows.sqlite"
@@ -38,8 +39,9 @@ class Setup:
 
     def command(self, *arguments: str) -> list[str]:
         """`sorgu …` with the benchmark's model."""
-        model, address = self.experiment.model, self.experiment.api_base
-        options = [f"--model={model}"] * bool(model) + [f"--api-base={address}"] * bool(address)
+        names = "model", "api_base", "method", "window"
+        given = {name: getattr(self.experiment, name) for name in names}
+        options = [f"--{name.replace('_', '-')}={value}" for name, value in given.items() if value]
         return [sys.executable, "-m", "sorgu", *arguments, *options]
 
     def environment(self) -> dict[str, str]:

@@ -6,28 +6,20 @@ import sys
 from collections.abc import Iterator
 from statistics import median
 
-import dspy
-
 from sorgu.errors import ModelError
 from sorgu.evals.bench.generated import questions
+from sorgu.evals.bench.scripted import scripted_server
 from sorgu.evals.bench.setup import Figure, Setup
-from sorgu.models.profile import model_profile
-from sorgu.pipeline import TextToSQL
-from sorgu.retrievers.vectors.embedders import DEFAULT_EMBEDDER
 
 _REPEATS = 3
-# The least that any program with these two models must do.
+# The least that a DSPy program which reads SQL and returns a table must do.
 _BARE = """
 import sys
-import joblib
-from llama_cpp import Llama
-from sentence_transformers import SentenceTransformer
+import dspy, pandas, sqlglot
 
-embedder, model, question, tokens = sys.argv[1:]
-SentenceTransformer(embedder, local_files_only=True).encode(question)
-threads = joblib.cpu_count(only_physical_cores=True)
-llama = Llama(model, n_threads=threads, n_threads_batch=threads, verbose=False)
-list(zip(range(int(tokens)), llama.generate(llama.tokenize(question.encode()), temp=0)))
+address, question = sys.argv[1:]
+lm = dspy.LM("openai/instant", "chat", api_base=address, api_key="none", cache=False)
+sqlglot.parse_one(lm(f"Question: {question}").text)
 """
 # A child's peak memory starts from its parent's, so a small process stands between.
 _TIMER = """
@@ -49,21 +41,28 @@ def startup(setup: Setup) -> Iterator[Figure]:
         imports = subprocess.run(traced, capture_output=True, text=True, check=True).stderr
         heavy = re.findall(r"\| +(torch|llama_cpp)$", imports, re.MULTILINE)
         yield Figure(case, "model libraries loaded", len(heavy))
-    database, lm = setup.database(), setup.experiment.lm()
-    program = TextToSQL(database, lm=lm)
-    cold, bare = [], []
-    for question, _ in questions(min(_REPEATS, setup.count)):
-        with dspy.track_usage() as usage:
-            program(question)  # which also leaves the index cached
-        cold.append(_run(setup.command("ask", database, question), setup))
-        if model_profile(lm).embedded:
-            tokens = str(usage.get_total_tokens()[lm.model]["completion_tokens"])
-            script = [sys.executable, "-c", _BARE, DEFAULT_EMBEDDER, lm.engine.name]
-            bare.append(_run([*script, question, tokens], setup))
-    for case, runs in ("cold sorgu ask", cold), ("bare script", bare):
-        if runs:
-            yield Figure(case, "seconds", median(time for time, _ in runs))
-            yield Figure(case, "peak MB", max(memory for _, memory in runs))
+    yield from _served(setup)
+    asked = [question for question, _ in questions(min(_REPEATS, setup.count))]
+    commands = [setup.command("ask", setup.database(), question) for question in asked]
+    yield from _cold("cold sorgu ask", commands, setup)
+
+
+def _served(setup: Setup) -> Iterator[Figure]:
+    """Against a model that takes no time, so that the start alone is compared."""
+    asked = dict(questions(min(_REPEATS, setup.count)))
+    with scripted_server(asked, latency=0) as address:
+        ask = [sys.executable, "-m", "sorgu", "ask", "--model=instant", f"--api-base={address}"]
+        commands = [[*ask, setup.database(), question] for question in asked]
+        yield from _cold("cold sorgu ask, served", commands, setup)
+        commands = [[sys.executable, "-c", _BARE, address, question] for question in asked]
+        yield from _cold("bare script, served", commands, setup)
+
+
+def _cold(case: str, commands: list[list[str]], setup: Setup) -> Iterator[Figure]:
+    _run(commands[0], setup)  # which leaves the index cached
+    runs = [_run(command, setup) for command in commands]
+    yield Figure(case, "seconds", median(time for time, _ in runs))
+    yield Figure(case, "peak MB", max(memory for _, memory in runs))
 
 
 def _run(command: list[str], setup: Setup) -> tuple[float, float]:

@@ -29,21 +29,21 @@ def test_generated_questions_differ_and_their_queries_run(tmp_path):
     generated.write_database(tmp_path / "g.db", 40, 5)
     database, asked = Database(tmp_path / "g.db"), dict(generated.questions(220))
     assert (len(database.schema.tables), len(asked)) == (40, 220)
-    assert not any(map(database.fault, asked.values()))
+    assert not any(map(database.compile_error, asked.values()))
 
 
 def test_every_interface_and_peer_is_timed(figures):
     found = figures("interfaces")
     systems = {case.split(",")[0] for case, _ in found}
-    assert systems == {"Python", "command line", "HTTP", "MCP", "LlamaIndex", "Vanna"}
-    assert len(found) == 12 and None not in found.values()
+    assert systems == {"Python", "command line", "HTTP", "MCP", "Plain", "LlamaIndex", "Vanna"}
+    assert len(found) == 14 and None not in found.values()
 
 
 def test_help_and_import_load_no_model_library(figures):
     found = figures("startup")
     assert found["import sorgu", "model libraries loaded"] == 0
     assert found["sorgu --help", "model libraries loaded"] == 0
-    assert ("cold sorgu ask", "peak MB") in found
+    assert {"cold sorgu ask", "bare script, served"} < {case for case, _ in found}
 
 
 def test_a_new_column_embeds_only_its_own_texts(figures):
@@ -51,7 +51,8 @@ def test_a_new_column_embeds_only_its_own_texts(figures):
     assert 0 < figures("indexing")["a new column among 110 tables", "texts embedded"] <= 7
 
 
-def test_retrieval_and_throughput(figures):
+def test_retrieval_overhead_and_throughput(figures):
+    assert [case for case, _ in figures("overhead")] == ["11 tables", "12 tables"]
     assert [case for case, _ in figures("retrieval")] == ["11 tables", "12 tables", "120 tables"]
     assert ("16 at a time", "questions a second") in figures("throughput")
 
