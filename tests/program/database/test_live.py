@@ -127,7 +127,9 @@ def test_indexing_opens_no_connection_for_each_table(new_database, monkeypatch):
     monkeypatch.setattr(sqlite3, "connect", lambda *a, **k: opened.append(a) or connect(*a, **k))
     counts = []
     for size in (5, 50):
-        tables = [f"CREATE TABLE t{n} AS SELECT 1 AS id, 1 AS t{abs(n - 1)}_id" for n in range(size)]
+        tables = [
+            f"CREATE TABLE t{n} AS SELECT 1 AS id, 1 AS t{abs(n - 1)}_id" for n in range(size)
+        ]
         url = new_database("sqlite", "\n".join(tables))
         opened.clear()
         assert TextToSQL(url).read("?").catalog["t4"].keys[0].target == "t3"
