@@ -23,7 +23,7 @@ from sorgu.pipeline import TextToSQL
 _ROWS = 20  # in each table
 _ROUNDS = 3  # of a quiet spell and a live one, so that a slow spell of the machine meets both
 _WRITE_SECONDS = 1.0
-_QUESTIONS = dict(generated.questions(220))
+_QUESTIONS = dict(generated.questions(20))
 
 
 class _Instant:

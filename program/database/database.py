@@ -165,7 +165,13 @@ class Database(Shared):
             seen, stamp = self._current(), self.data_stamp()
         self._check_has_tables(seen.catalog)
         with self._backend.cells() as cells:
-            yield Reader(seen.catalog, cells, seen.keeper, stamp)
+            yield Reader(
+                schema=seen.catalog,
+                cells=cells,
+                keeper=seen.keeper,
+                stamp=stamp,
+                is_curated=bool(self.policy.includes),
+            )
 
     def catalog(self, sample_rows: int = 0, *, values: bool = False) -> Catalog:
         """The schema with seeded sample rows and, if asked, pools, bounds, counts and texts."""

@@ -31,15 +31,22 @@ class Rules:
     has_limit_clause: bool = False
     recursion_needs_keyword: bool = False  # else a CTE's name means the CTE inside it too
     double_quotes_hold_text: bool = False
+    has_row_values: bool = False  # a table's name, as a value, is its whole row
     dots_call_functions: bool = False  # x.f may mean f(x)
     bare_names_are_lower_case: bool = False
     readers_block_writers: bool = False  # for as long as the file is open
+    system_tables: frozenset[str] = frozenset()  # that may be read while nothing is hidden
+    retyped_text: str = "{}"  # makes an expression compare as a text column would
     in_takes_table: bool = False  # x IN name
 
 
 _RULES = {
     "sqlite": Rules(
-        row_ids=frozenset({"rowid", "_rowid_", "oid"}), has_limit_clause=True, in_takes_table=True
+        row_ids=frozenset({"rowid", "_rowid_", "oid"}),
+        has_limit_clause=True,
+        system_tables=frozenset({"sqlite_master", "sqlite_schema", "sqlite_sequence"}),
+        retyped_text="CAST({} AS TEXT)",
+        in_takes_table=True,
     ),
     "postgres": Rules(
         quoted=_AS_POSTGRES,
@@ -47,6 +54,7 @@ _RULES = {
         row_ids=frozenset({"ctid"}),
         has_limit_clause=True,
         recursion_needs_keyword=True,
+        has_row_values=True,
         dots_call_functions=True,
         bare_names_are_lower_case=True,
     ),
@@ -66,6 +74,7 @@ _RULES = {
         barred_words=frozenset({"describe", "show", "summarize"}),
         row_ids=frozenset({"rowid"}),
         has_limit_clause=True,
+        has_row_values=True,
         readers_block_writers=True,
         recursion_needs_keyword=True,
     ),

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
 
 from sorgu.database.policy import Policy
 from sorgu.database.schema import Place, Schema
@@ -88,11 +87,6 @@ class Visibility:
                 elif name in now:  # any new column may be the old one
                     found |= {(name, c) for c in table.column_names if c not in old.column_names}
         return found
-
-    @cached_property
-    def included_views(self) -> set[str]:
-        """The views that the owner offers by `include=`."""
-        return {table.name for table in self.catalog.tables if table.view and self.policy.includes}
 
 
 def _kept(catalog: Catalog, keeps: Callable[[Table, str], bool]) -> Catalog:

@@ -17,7 +17,7 @@ Replacements = Mapping[str, Mapping[str, str]]  # by table and column, the SQL t
 
 
 def visible_tables(statement: Statement, visible: Visibility) -> list[Table]:
-    """The tables that a query names. Raises QueryError if one is hidden."""
+    """The tables that a query names. Raises QueryError if one is not visible."""
     if statement.rules.in_takes_table:
         _check_tables_after_in(statement, visible)
     tables = {}
@@ -26,7 +26,7 @@ def visible_tables(statement: Statement, visible: Visibility) -> list[Table]:
         table = visible.catalog.table(whole.name) if whole else None
         if whole and table and table.name == whole.name:
             tables[table.name] = table
-        elif visible.policy.hides:
+        elif visible.policy.hides or node.name.lower() not in statement.rules.system_tables:
             raise QueryError(f"no such table: {node.name}", statement.sql)
     return list(tables.values())
 

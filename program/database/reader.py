@@ -1,6 +1,7 @@
 """Read cells for an index, over one connection. Nothing that comes out of here is secret."""
 
 from collections.abc import Collection, Hashable, Sequence
+from dataclasses import replace
 
 from sorgu.database.cells import Cells, Mark, by_column
 from sorgu.database.sampling import Sampler, unchanged_texts
@@ -9,7 +10,10 @@ from sorgu.retrievers.catalog import Catalog, Column, Table
 
 
 class Reader:
-    def __init__(self, schema: Catalog, cells: Cells, keeper: Keeper, stamp: Hashable) -> None:
+    def __init__(
+        self, *, schema: Catalog, cells: Cells, keeper: Keeper, stamp: Hashable, is_curated: bool
+    ) -> None:
+        self._is_curated = is_curated  # the owner has chosen the views, so they are worth a read
         self.schema = schema
         self.stamp = stamp  # of the data, from before any read
         self._cells = cells
@@ -28,12 +32,17 @@ class Reader:
             return self.schema
         before = {table.name: table for table in earlier.tables} if earlier else {}
         sampler = Sampler(self._cells, self.schema.tables, sample_rows, values)
+        reads_view = self._cells.reads_views or self._is_curated
         tables = []
         for table in self.schema.tables:
             if table.name in keep:
                 tables.append(before[table.name])
                 continue
-            reading = self._keeper.examine(table, lambda: self._cells, self.stamp)
+            reading = self._keeper.examine(
+                table, lambda: self._cells, self.stamp, reads_view=reads_view
+            )
+            if table.view and not reads_view:
+                reading = replace(reading, first=None)
             kept = before.get(table.name)
             if reading.first is None and kept and kept.column_names == table.column_names:
                 tables.append(kept)
@@ -70,5 +79,5 @@ class Reader:
         if not table or not column:
             return None
         verdict = self._keeper.examined(table, lambda: self._cells, self.stamp).verdict
-        is_setting = verdict.key_values and column.name in verdict.key_values.values
-        return None if verdict.hides(column.name) or is_setting else (table, column)
+        is_secret = verdict.hides(column.name) or verdict.is_setting(column.name)
+        return None if is_secret else (table, column)

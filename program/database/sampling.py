@@ -116,7 +116,7 @@ class Sampler:
         if not self._cells.holds_text(column) or _only_numbers(stored):
             return self._with_values(column, [], complete=True)
         complete = table.row_count == len(stored)
-        is_setting = verdict.key_values and column.name in verdict.key_values.values
+        is_setting = verdict.is_setting(column.name)
         if not complete and not is_setting:
             texts = self._cells.texts(table, column, self._value_limit() + 1)
             if texts is not None:

@@ -36,7 +36,7 @@ def view_reads(schema: Schema, functions: frozenset[str]) -> dict[str, set[Place
             return reads | reported
         # A function may read any table.
         safe = functions | _FILE_READERS | {schema.catalog[name].local.lower()}
-        return reads | {ANYTHING} if unknown_calls(definition, safe) else reads
+        return reads | {ANYTHING} if unknown_calls(definition, safe, is_view=True) else reads
 
     found = {}
     for view in schema.definitions:

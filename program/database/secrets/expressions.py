@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from sqlglot import exp
 
+from sorgu.database.engines import Rules
 from sorgu.database.schema import Place
 from sorgu.database.secrets.names import Hint, hint, is_secret
 from sorgu.database.secrets.relations import Relation, Scope, key, tainted
@@ -32,7 +33,8 @@ _PATH_KEY = re.compile(r"[^\W\d][\w -]*")
 class Expressions(ABC):
     """A secret may be counted, tested for NULL, and compared whole. All else derives from it."""
 
-    def __init__(self) -> None:
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
         self.probes: list[Taint] = []  # secrets on which the choice or order of rows depends
         self.joined: dict[Place, Taint] = {}  # clear columns that are compared with a secret
         self.seen: dict[str, Taint] = {}  # by name, every field with a taint
@@ -71,7 +73,7 @@ class Expressions(ABC):
         if isinstance(node, exp.Column):
             return self._column(node, scope)
         if isinstance(node, exp.Identifier | exp.Var):  # sqlglot takes some columns for keywords
-            return either(tainted(scope.bare(key(node.name))))
+            return either(tainted(self._bare(node.name, scope)))
         if isinstance(node, exp.Star | exp.Columns | exp.PositionalColumn):
             return computed(
                 [scope.star().anywhere(), *self._values(node.iter_expressions(), scope)]
@@ -103,12 +105,20 @@ class Expressions(ABC):
             # In PostgreSQL, `t.f` is f(t) where t has no such column.
             found = [r.by_name(name) if r.named(name) else r.whole_row() for r in relations]
         else:
-            found = scope.bare(name)
+            found = self._bare(node.name, scope)
         if qualifiers and not relations:  # a field of a structure
-            around = computed(taint for part in qualifiers for taint in scope.bare(part))
+            around = computed(t for part in node.parts[:-1] for t in self._bare(part.name, scope))
             return _extracted(around, [name])
         # In SQLite, a CTE may name a column of the query that uses it.
         return either(found) if found else self.seen.get(name, CLEAR)
+
+    def _bare(self, name: str, scope: Scope) -> list[Taint]:
+        """A name that is no column's may be a table's, and stand for its whole row."""
+        found = scope.bare(key(name))
+        relations = scope.aliased(key(name))
+        if relations and not scope.has_column(name, exactly=self._rules.has_row_values):
+            found += [relation.whole_row() for relation in relations]
+        return found
 
     def _clause(self, node: exp.Expr, scope: Scope) -> Taint:
         if isinstance(node, exp.Where):
@@ -116,10 +126,11 @@ class Expressions(ABC):
         elif isinstance(node, exp.Exists):
             self.value(node.this, scope)
         else:
-            for ordered in node.expressions:
-                self.ordering(self.value(ordered.this, scope))
-            if node.this:  # what an aggregate orders
-                return self.value(node.this, scope)
+            terms = self._values((ordered.this for ordered in node.expressions), scope)
+            self.ordering(either(tainted(terms)))
+            if not isinstance(node.parent, exp.Window):  # an aggregate may return what it sorts by
+                subject = [self.value(node.this, scope)] if node.this else []
+                return either([*subject, *tainted([computed(terms)])])
         return CLEAR
 
     def _wrapped(self, node: exp.Expr, scope: Scope) -> Taint:
@@ -135,7 +146,7 @@ class Expressions(ABC):
             part
             for argument in node.iter_expressions()
             for part in (argument.expressions if isinstance(argument, exp.Distinct) else [argument])
-            if not part.is_star
+            if not isinstance(part.this if isinstance(part, exp.Column) else part, exp.Star)
         ]
         taint = either(self._values(parts, scope))
         return taint if taint.level == Level.DERIVED else CLEAR
@@ -155,7 +166,10 @@ class Expressions(ABC):
         return taint if taint.is_secret else CLEAR
 
     def _called(self, node: exp.Expr, scope: Scope) -> Taint:
-        parts = [part for part in node.iter_expressions() if not isinstance(part, exp.DataType)]
+        # A long chain of ORs is too deep to recurse into.
+        is_chain = isinstance(node, exp.Connector | exp.Add)
+        children = node.flatten(unnest=False) if is_chain else node.iter_expressions()
+        parts = [part for part in children if not isinstance(part, exp.DataType)]
         taints = self._values(parts, scope)
         taint = either(taints)
         if isinstance(node, _MAKE_ROWS):
@@ -182,7 +196,7 @@ def _keeps_value(node: exp.Expr, taint: Taint) -> bool:
     if isinstance(node, exp.Lower | exp.Upper):  # a key in another case would escape its pattern
         return taint.level in (Level.CLEAR, Level.WHOLE)
     is_unquote = isinstance(node, exp.Anonymous) and node.name.lower() == "json_unquote"
-    return is_unquote or isinstance(node, exp.Any | exp.Distinct | exp.Trim)
+    return is_unquote or isinstance(node, exp.Distinct | exp.Trim)
 
 
 def _is_constant(node: exp.Expr) -> bool:

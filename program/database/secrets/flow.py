@@ -41,7 +41,7 @@ class Flow(Expressions):
     """After `follow`, `probes` holds the secrets that the query would give away by its rows."""
 
     def __init__(self, statement: Statement, stored: Callable[[exp.Table], Relation]) -> None:
-        super().__init__()
+        super().__init__(statement.rules)
         self._statement = statement
         self._stored = stored
         self._ctes: dict[int, Relation] = {}
@@ -51,12 +51,17 @@ class Flow(Expressions):
         for _ in range(_ROUNDS):
             known = dict(self._ctes), dict(self.joined), dict(self.seen)
             self.probes = []
-            result = self.query(self._statement.tree, None)
+            try:
+                result = self.query(self._statement.tree, None)
+            except RecursionError:
+                break
             if known == (self._ctes, self.joined, self.seen):
                 self.probes += self._unparsed()
                 return result
-        self.probes += tainted(self.seen.values())
-        return Relation(everywhere=computed(self.seen.values()))
+        # Too deep or too long to follow.
+        anything = computed(self._stored(table).anywhere() for table in self._statement.tables)
+        self.condition(anything)
+        return Relation(ordered=False, everywhere=anything)
 
     def query(self, node: exp.Expr, outer: Scope | None) -> Relation:
         for cte in node.args["with_"].expressions if node.args.get("with_") else ():
@@ -106,12 +111,12 @@ class Flow(Expressions):
         if any(_expands(part) for part in node.walk(prune=lambda n: isinstance(n, exp.Query))):
             return Relation((Field(None, taint),), ordered=False, everywhere=computed([taint]))
         is_named = isinstance(node, exp.Alias | exp.Column)
-        return Relation((Field(key(node.alias_or_name) if is_named else None, taint),))
+        return Relation((Field(node.alias_or_name if is_named else None, taint),))
 
     def _starred(self, star: exp.Expr, relation: Relation, scope: Scope) -> Relation:
         """With DuckDB's EXCLUDE, REPLACE and RENAME, the fields are told by name."""
         changes = list(star.iter_expressions())
-        added = [Field(key(c.alias), self.value(c, scope)) for c in changes if c.alias]
+        added = [Field(c.alias, self.value(c, scope)) for c in changes if c.alias]
         return side_by_side([relation, Relation(tuple(added))], ordered=not changes)
 
     def _set_operation(self, node: exp.SetOperation, outer: Scope | None) -> Relation:
@@ -177,6 +182,8 @@ class Flow(Expressions):
         inner = node.this if isinstance(node, exp.Lateral) else node
         if isinstance(inner, exp.Table) and isinstance(inner.this, exp.Identifier):
             relation = self._table(inner)
+            if sample := inner.args.get("sample"):
+                self.condition(self.value(sample, scope))
         elif _is_bracketed_join(inner):
             bracketed = Scope(scope)
             self._add_source(inner.this, bracketed)
@@ -197,7 +204,7 @@ class Flow(Expressions):
         if cte := self._statement.cte(node):
             return self._ctes.get(id(cte), Relation())
         relation = self._stored(node)
-        fields = [Field(field.name, self._spread(field.taint)) for field in relation.fields]
+        fields = [Field(field.written, self._spread(field.taint)) for field in relation.fields]
         # Columns that the role may not read are in no catalog, but an alias's list counts them.
         is_ordered = relation.ordered and not node.alias_column_names
         return replace(relation, fields=tuple(fields), ordered=is_ordered)

@@ -11,7 +11,8 @@ from sorgu.database.hiding import Visibility
 from sorgu.database.result import Stream
 from sorgu.database.secrets.documents import scrub_cell
 from sorgu.database.secrets.flow import Flow
-from sorgu.database.secrets.keeper import Examined, as_fields
+from sorgu.database.secrets.keeper import Examined
+from sorgu.database.secrets.lineage import as_fields
 from sorgu.database.secrets.patterns import MASK
 from sorgu.database.secrets.relations import Relation, key, tainted
 from sorgu.database.secrets.taint import Level, Taint, either
@@ -19,12 +20,12 @@ from sorgu.database.secrets.verdicts import judge_cells
 from sorgu.database.statement import Statement
 from sorgu.errors import RefusedError
 from sorgu.message import Message
-from sorgu.retrievers.catalog import Table
+from sorgu.retrievers.catalog import Column, Table
 from sorgu.sql.dialects import engine
 from sorgu.sql.names import identifier, literal, stored
 
 _ROWS_JUDGED = 200  # of a result from a table whose own rows could not be read
-_TEXT_TYPE = re.compile(r"(?i)$|\w*(char|clob|text)")
+_TEXT_TYPE = re.compile(r"(?i)\w*(char|clob|text)")
 
 
 class SecretUseError(RefusedError):
@@ -48,20 +49,24 @@ class Masks:
 
     def replacements(self, table: Table) -> dict[str, str]:
         """SQL for the values of a key-value table, with the secret ones masked at the source."""
-        examined, dialect = self._examined[table.name], self._statement.dialect
-        pairs = examined.verdict.key_values
-        if not pairs or not examined.secret_settings:
+        pairs, dialect = self._examined[table.name].verdict.key_values, self._statement.dialect
+        if not pairs or not pairs.secret_keys:
             return {}
         prefix = engine(dialect).unicode_prefix
-        keys = ", ".join(prefix + literal(name) for name in examined.secret_settings)
+        keys = ", ".join(prefix + literal(name) for name in pairs.secret_keys)
         is_secret = f"{identifier(pairs.key, dialect)} IN ({keys})"
-        replaced = {}
-        for column in table.columns:
-            if column.name in pairs.values and not self._visible.policy.reveals(table, column.name):
-                is_text = _TEXT_TYPE.match(column.type)
-                mask, name = literal(MASK if is_text else None), identifier(column.name, dialect)
-                replaced[column.name] = f"CASE WHEN {is_secret} THEN {mask} ELSE {name} END"
-        return replaced
+        return {
+            column.name: self._masked_where(is_secret, column)
+            for column in table.columns
+            if column.name in pairs.values and not self._visible.policy.reveals(table, column.name)
+        }
+
+    def _masked_where(self, condition: str, column: Column) -> str:
+        is_text = _TEXT_TYPE.match(column.type)
+        mask = literal(MASK if is_text or not column.type else None)
+        name = identifier(column.name, self._statement.dialect)
+        case = f"CASE WHEN {condition} THEN {mask} ELSE {name} END"
+        return self._statement.rules.retyped_text.format(case) if is_text else case
 
     def apply(self, stream: Stream) -> None:
         columns, records = stream.columns, stream.records
@@ -70,7 +75,7 @@ class Masks:
             taints = [result.by_position(position) for position in range(len(columns))]
         else:
             taints = [result.by_name(key(name)) for name in columns]
-        if not all(table.was_read for table in self._examined.values()):
+        if not all(table.is_complete for table in self._examined.values()):
             head = list(islice(records, _ROWS_JUDGED))
             for position, cells in enumerate(zip(*head, strict=True)):
                 if taints[position].level == Level.CLEAR:
@@ -85,7 +90,7 @@ class Masks:
 
     def _stored(self, node: exp.Table) -> Relation:
         table = stored(node, self._visible.catalog)
-        if not table:  # SQLite's own tables, and the shadow tables of its full-text search
+        if not table:  # a system table
             return Relation(ordered=False)
         taints = dict(self._examined[table.name].verdict.taints)
         for name in table.column_names:

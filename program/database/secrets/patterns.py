@@ -33,7 +33,7 @@ _KEY = re.compile(
 # As in a connection string, a note, XML, or JSON that was cut too short to parse.
 _LABELLED = re.compile(
     r"(?i)((?:passw(?:or)?d|pwd|pswd|parola(?:s[ıi])?|[sş]ifre(?:si)?|api[_-]?key"
-    r"""|(?:secret|token)(?=["'=]))["']?\s*(?:=>|[:=>])\s*)"""
+    r"""|(?:secret|token)(?=["'=]))["']?\s*(?:=>|[:=>])(?:\*\*\s)?\s*)"""
     r"""(?:"(?:[^"\\]|\\.)+"?|'[^']+'?|[^\s;,&<}"']+)"""
 )
 _IN_ADDRESS = re.compile(r"(://[^\s:/@]+:)[^\s/@]+(?=@)")

@@ -21,8 +21,12 @@ def key(name: str) -> str:
 
 @dataclass(frozen=True)
 class Field:
-    name: str | None  # as `key` gives it; None where the engine makes one up
+    written: str | None  # its name; None where the engine makes one up
     taint: Taint
+
+    @property
+    def name(self) -> str | None:
+        return None if self.written is None else key(self.written)
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,7 @@ class Relation:
         """Under an alias that lists its first columns."""
         if not names:
             return self
-        listed = [Field(key(name), self.by_position(place)) for place, name in enumerate(names)]
+        listed = [Field(name, self.by_position(place)) for place, name in enumerate(names)]
         rest = self.fields[len(names) :] if self.ordered else self.fields
         return Relation((*listed, *rest), self.ordered, self.everywhere)
 
@@ -83,7 +87,7 @@ def stacked(top: Relation, bottom: Relation) -> Relation:
     """A union's fields, which have the names of its first part."""
     if top.ordered and bottom.ordered and len(top.fields) == len(bottom.fields):
         fields = [
-            Field(field.name, either([top.by_position(place), bottom.by_position(place)]))
+            Field(field.written, either([top.by_position(place), bottom.by_position(place)]))
             for place, field in enumerate(top.fields)
         ]
         return Relation(tuple(fields))
@@ -112,7 +116,7 @@ class Scope:
         return side_by_side((r for _, r in self.sources), ordered=not self.merges_columns)
 
     def bare(self, name: str) -> list[Taint]:
-        """All that a name without a qualifier may mean. Engines differ on which one wins."""
+        """The fields that a bare name may mean. Engines differ on which one wins."""
         found: list[Taint] = []
         is_column = False
         for scope in self.chain():
@@ -122,9 +126,11 @@ class Scope:
                 found += [taint for relation in relations for taint in relation.unnamed()]
             found += named + [alias.taint for alias in scope.aliases if alias.name == name]
             is_column = is_column or bool(named)
-        if not is_column:
-            found += [relation.whole_row() for relation in self.aliased(name)]
         return found
+
+    def has_column(self, name: str, *, exactly: bool) -> bool:
+        fields = [f for scope in self.chain() for _, r in scope.sources for f in r.fields]
+        return any(f.written == name if exactly else f.name == key(name) for f in fields)
 
 
 def tainted(taints: Iterable[Taint]) -> list[Taint]:

@@ -24,12 +24,17 @@ class KeyValues:
 
     key: str
     values: tuple[str, ...]
+    secret_keys: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
 class Verdict:
     taints: Mapping[str, Taint] = field(default_factory=dict)  # by column; clear ones are left out
     key_values: KeyValues | None = None
+
+    def is_setting(self, column: str) -> bool:
+        """Whether it is secret in some rows, by what another column says."""
+        return self.key_values is not None and column in self.key_values.values
 
     def hides(self, column: str) -> bool:
         return self.taints.get(column, CLEAR).is_masked
@@ -67,8 +72,9 @@ def is_secret_setting(key: object) -> bool:
     return isinstance(key, str) and is_secret(key)
 
 
-def judge(table: Table, columns: Sequence[Column], rows: Sequence[Row]) -> Verdict:
-    cells = by_column(columns, rows)
+def judge(
+    table: Table, columns: Sequence[Column], cells: Mapping[str, Sequence[object]]
+) -> Verdict:
     key_values = _key_values(table, cells)
     taints = {}
     for column in columns:

@@ -14,6 +14,7 @@ from sorgu.database.statement import Statement
 from sorgu.sql.parse import WRITE_WORDS
 
 _WORD = re.compile(r"[\w$]+")
+_BUILT_IN_SCHEMAS = ("main", "pg_catalog")
 _FUNCTION_COLUMNS = ("key", "value", "ordinality", "*")  # what json_each and unnest give
 # In a function's body, these reach data or run something; FROM does too, unless it is as below.
 _IMPURE_WORDS = {word.lower() for word in WRITE_WORDS} - {"begin", "replace"} | set(
@@ -25,10 +26,13 @@ _HARMLESS_FROM = re.compile(
 _BODY_SYNTAX = {"elsif", "return", "while"}
 
 
-def unknown_calls(statement: Statement, safe: frozenset[str]) -> list[str]:
+def unknown_calls(
+    statement: Statement, safe: frozenset[str], *, is_view: bool = False
+) -> list[str]:
     """Calls are found by their tokens, since sqlglot gives many functions names of its own.
 
-    `safe` may hold `schema.name`, and `*.name` for that name in any schema.
+    `safe` may hold `schema.name`, and `*.name` for that name in any schema. In a view, the engine
+    itself may have quoted or qualified the names of its functions.
     """
     calls: Counter[str] = Counter()
     tokens = statement.tokens
@@ -38,11 +42,11 @@ def unknown_calls(statement: Statement, safe: frozenset[str]) -> list[str]:
         name = token.text.lower()
         if tokens[position - 1].token_type == TokenType.DOT:
             # A schema's own function may have a safe one's name.
-            is_safe = not safe.isdisjoint(
-                {f"*.{name}", f"{tokens[position - 2].text.lower()}.{name}"}
-            )
+            schema = tokens[position - 2].text.lower()
+            is_built_in = is_view and schema in _BUILT_IN_SCHEMAS and name in safe
+            is_safe = is_built_in or f"*.{name}" in safe or f"{schema}.{name}" in safe
         elif token.token_type == TokenType.IDENTIFIER:
-            is_safe = f"*.{name}" in safe
+            is_safe = f"*.{name}" in safe or (is_view and name in safe)
         elif statement.source[token.end] == "'" or token.token_type == TokenType.NUMBER:
             is_safe = True
         else:

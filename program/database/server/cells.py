@@ -30,6 +30,7 @@ _MARK_SECONDS = 0.25  # a question waits for the marks, so a locked table must n
 
 _TEXT = re.compile(r"(?i)(\w*char|\w*text|string|n?clob|enum)(?!.*\[\]$)")
 _BINARY = re.compile(r"(?i)\w*(blob|binary|bytea)|image|raw|geo|vector")
+_COMPOSITE = re.compile(r"(?i)range|point|^set|^union")  # though their names have "int" in them
 _WHOLE = re.compile(r"(?i)u?(tiny|small|medium|big|huge)?int(eger|\d)?\b(?!\[)")
 
 Fetch = Callable[[str, float], list[Any] | None]
@@ -144,7 +145,7 @@ class ServerCells:
         """A column as it is sampled: a number, or the start of its text."""
         if _BINARY.match(column.type):
             return exp.Literal.string(BINARY)
-        if is_numeric(column):
+        if is_numeric(column) and not _COMPOSITE.search(column.type):
             return self.column(column)
         return self.as_text(self.column(column), POOL_LENGTH)
 

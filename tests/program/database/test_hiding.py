@@ -10,7 +10,7 @@ EMP = """CREATE TABLE emp (id INT, name VARCHAR(9), salary INT)
 INSERT INTO emp VALUES (1, 'Ada', 7001), (2, 'Bora', 7002)
 CREATE TABLE band (salary INT)
 INSERT INTO band VALUES (7001), (7002)
-CREATE VIEW names AS SELECT upper(name) AS name FROM emp
+CREATE VIEW names AS SELECT substring(trim(coalesce(name, '')), 1, 2) AS name FROM emp
 CREATE VIEW by_using AS SELECT name, band.salary FROM emp JOIN band USING (salary)
 CREATE VIEW by_natural AS SELECT band.salary AS pay FROM band NATURAL JOIN emp
 """

@@ -38,10 +38,10 @@ def reads(monkeypatch):
     """The tables that a question's own thread has read from their start."""
     names, examine = [], Keeper.examine
 
-    def noting(self, table, *arguments):
+    def noting(self, table, *arguments, **options):
         if threading.current_thread() is threading.main_thread():
             names.append(table.name)
-        return examine(self, table, *arguments)
+        return examine(self, table, *arguments, **options)
 
     monkeypatch.setattr(Keeper, "examine", noting)
     yield names

@@ -11,7 +11,7 @@ from sorgu import Database, SorguError
 from sorgu.database.secrets import MASK, screened_text
 from sorgu.database.secrets.masking import SecretUseError
 from sorgu.errors import QueryError
-from tests.servers import administer
+from tests.servers import PASSWORD, administer
 from tests.support import DATA, execute
 
 IDS = ["10000000146", "12345678950", "34567891238"]
@@ -163,6 +163,33 @@ def test_an_error_quotes_no_secret(tmp_path):
     with pytest.raises(QueryError, match="failed on the data") as caught:
         database.run("SELECT * FROM f WHERE f MATCH (SELECT pswd FROM u)")
     assert not leaks(caught.value)
+
+
+def test_a_full_text_index_gives_no_secret_away(tmp_path):
+    script = "CREATE VIRTUAL TABLE f USING fts5(body, pswd); INSERT INTO f VALUES ('a', 'canary')"
+    database = Database(execute(tmp_path / "f.db", script))
+    assert database.run("SELECT highlight(f, 1, '', '') FROM f").records == [(MASK,)]
+    assert "no such table" in str(database.compile_error("SELECT c1 FROM f_content"))
+
+
+def test_a_query_too_deep_to_follow_is_refused(tmp_path):
+    database = Database(execute(tmp_path / "u.db", "CREATE TABLE u (id, pswd)"))
+    assert not database.compile_error("SELECT pswd FROM u WHERE id = 0" + " OR id = 1" * 900)
+    assert isinstance(
+        database.compile_error("SELECT pswd" + " || 1" * 900 + " FROM u"), SecretUseError
+    )
+
+
+@pytest.mark.parametrize("kind", ["postgres", "mysql"])
+def test_a_view_over_a_table_that_the_role_may_not_read(kind, new_database):
+    view = "CREATE VIEW v AS SELECT name, ref1 AS r, tc_no AS n FROM staff"
+    url = new_database(kind, STAFF.split("CREATE TABLE payroll")[0] + view)
+    role = "reader_" + url.rsplit("/")[-1]
+    user = f"{role}@localhost IDENTIFIED BY" if kind == "mysql" else f"{role} PASSWORD"
+    administer(url, f"CREATE USER {user} '{PASSWORD}'\nGRANT SELECT ON v TO {user.split()[0]}")
+    database = Database(url, timeout=7).reopened(url.replace("boss", role))
+    assert ([table.name for table in database.schema.tables], database.timeout) == (["v"], 7)
+    assert database.run("SELECT name, r, substr(n, 2) FROM v").records[0] == ("Ada", MASK, MASK)
 
 
 def test_secrets_that_arrive_later_are_masked(new_database):
