@@ -29,6 +29,7 @@ SEVERAL_READINGS = Message(
 _SHOWN_LENGTH = 4000  # characters of a faulty query: the model has to rewrite all of it
 _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()  # in any locale
 _EXAMPLES = 2
+_AFTER_A_QUERY = [";\n", "```\n\n"]  # where a small model starts to ramble
 _NO_MORE_TABLES = "No more tables can be shown."
 
 
@@ -95,17 +96,13 @@ class _Conversation:
         question = self.question
         given = inputs(question, self.model)
         given["tables"] = _database(question, self.model, self.shown)
-        # An embedded model keeps the prompt up to this text on disk, for the next process.
-        stable = self.shown.text
-        if faulty or not self.shown.is_same_for_all:
-            stable = self.model.prompt("repair" if faulty else "generate").instructions[:1]
         [reply, *_] = write_sql(
             question,
             self.model,
             given,
             faulty,
             shown_length=_SHOWN_LENGTH,
-            engine_options={"stable": stable},
+            engine_options=self._engine_options(is_repair=bool(faulty)),
             untraced=["tables"],
         )
         said = understand(reply.text, question.database.dialect)
@@ -118,6 +115,17 @@ class _Conversation:
             readings = [examine(sql, question) for sql in said.queries]
         self.attempts += readings
         return said, readings
+
+    def _engine_options(self, *, is_repair: bool) -> dict[str, Any]:
+        """An embedded model keeps its prompt on disk as far as `stable`, for the next process."""
+        options: dict[str, Any] = {"stable": self.shown.text}
+        if is_repair or not self.shown.is_same_for_all:
+            options["stable"] = self.model.prompt(
+                "repair" if is_repair else "generate"
+            ).instructions[:1]
+        if not self.model.profile.capable:
+            options["stop"] = _AFTER_A_QUERY
+        return options
 
     def _show_more(self, text: str, *, or_likeliest: bool) -> bool:
         """Once: add the unseen tables that `text` names, or else the next likeliest ones."""
