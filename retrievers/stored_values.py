@@ -24,6 +24,7 @@ from sorgu.retrievers.mentions import (
 
 _WORDS_IN_A_VALUE = 10
 _SHARED_BEGINNING = 5  # words that begin more values than this name none of them
+_SHARED_OPENING = 200  # values with the same two first words; more are codes, not names
 _BEGINNING_SCORE = 0.8
 _TELLING_MARKS = re.compile(r"\d+|[+#%<>]|^-|-$")  # 1.5 is not 15, and A+ is not A-
 
@@ -40,6 +41,7 @@ class StoredValues:
         self.by_start: dict[str, list[str]] = defaultdict(list)  # keys by their first two letters
         self.by_word: dict[str, list[str]] = defaultdict(list)  # keys of several words, by each
         self.large = LargeColumns(catalog, probe)
+        self._by_opening: dict[tuple[str, ...], list[str]] = defaultdict(list)  # one word, or two
         self._copies = {table.name for table in catalog.tables if table.copy_of}
         self._catalog = catalog
         self._lock = threading.Lock()
@@ -134,6 +136,9 @@ class StoredValues:
             if len(words) > 1:
                 for word in words:
                     self.by_word[word].append(key)
+                name = without_legal_form(words)
+                self._by_opening[(words[0],)].append(key)
+                self._by_opening[words[0], name[1] if len(name) > 1 else ""].append(key)
 
     def _same(self, text: str) -> list[Cell]:
         marks = _TELLING_MARKS.findall(text)
@@ -143,7 +148,7 @@ class StoredValues:
     def _same_company(self, text: str) -> list[Cell]:
         """One legal form is not another, so `text` must have none."""
         words = tokens(text)
-        keys = self.by_word.get(words[0], []) if words else []
+        keys = self._by_opening.get((words[0],), []) if words else []
         start = "".join(words)
         cells = [cell for key in keys if key.startswith(start) for cell in self.cells[key]]
         return [cell for cell in cells if without_legal_form(tokens(cell[2])) == words]
@@ -164,15 +169,21 @@ class StoredValues:
 
     def _begun(self, words: Sequence[Word]) -> Iterator[Mention]:
         """Values that the words begin: a company without its legal form, a product's short name."""
-        for first, word in enumerate(words):
-            stems = [word.folded[:length] for length in range(len(word.folded), 2, -1)]
-            keys = [
-                key for stem in stems for key in self.by_word.get(stem, ()) if key.startswith(stem)
-            ]
-            found = [
-                leading_words(tuple(self.cells[key]), words, first) for key in dict.fromkeys(keys)
-            ]
+        for first in range(len(words)):
+            keys = self._opening_with(words[first : first + 2])
+            found = [leading_words(tuple(self.cells[key]), words, first) for key in keys]
             mentions = [mention for mention in found if mention]
             furthest = max((mention.last for mention in mentions), default=first)
             longest = [mention for mention in mentions if mention.last == furthest]
             yield from (m for m in longest if m.is_whole or len(longest) <= _SHARED_BEGINNING)
+
+    def _opening_with(self, words: Sequence[Word]) -> list[str]:
+        """The keys that open with the first word; if they are many, with the second too."""
+        first = words[0].folded
+        keys = self._by_opening.get((first,), [])
+        if len(keys) <= _SHARED_BEGINNING:
+            return keys
+        second = words[1].folded if len(words) > 1 else ""
+        seconds = [second[:length] for length in range(len(second) + 1)] + hardened(second)
+        groups = [self._by_opening.get((first, stem), []) for stem in seconds]
+        return [key for group in groups if len(group) <= _SHARED_OPENING for key in group]

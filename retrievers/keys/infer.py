@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from sorgu.retrievers.catalog import Catalog, Column, Key, Table
+from sorgu.retrievers.catalog import Catalog, Column, Key, Kind, Table
 from sorgu.retrievers.keys.by_numbers import NumberedTargets
 from sorgu.retrievers.keys.identity import (
     ID_WORDS,
@@ -90,6 +90,9 @@ class _KeyFinder:
 
     def _held(self, table: Table, column: Column, target: Target, is_named: bool) -> float:
         """The share of the column's cells that the target holds. A zero may stand for no row."""
+        if _are_known_numbers(column, target):
+            numbers = [cell for cell in column.pool if cell is not None]
+            return _share_among([number for number in numbers if number] or numbers, target)
         share = None
         if table.row_count != 0:
             share = self._containment(
@@ -101,6 +104,13 @@ class _KeyFinder:
         if share < 1 and given and 0 in column.pool:
             return max(share, _share_among(given, target))
         return share
+
+
+def _are_known_numbers(column: Column, target: Target) -> bool:
+    """Whether the catalog holds enough of both columns to spare the database a statement."""
+    are_whole = column.profile.kind is target.column.profile.kind is Kind.WHOLE
+    is_read = len(target.column.pool) == target.table.row_count
+    return are_whole and is_read and any(cell is not None for cell in column.pool)
 
 
 def _share_among(cells: list[object], target: Target) -> float:
