@@ -1,36 +1,86 @@
 """The bodies of the HTTP API, from which its OpenAPI document is made."""
 
-from typing import Any, Literal, Self
+from datetime import date, datetime
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field
 
-from sorgu.interfaces.web.chart import Chart, choose_chart
+from sorgu.message import Message
 from sorgu.outcome import Status
+from sorgu.presentation import fields
+from sorgu.presentation.charts import ChartKind
 from sorgu.question import MAX_QUESTION
 from sorgu.retrievers.found import TableScore, Value
 from sorgu.sql.parse import MAX_LENGTH
 
+MAX_HISTORY = 10
+Language = Literal["tr", "en"]
+QuestionText = Annotated[str, Field(max_length=MAX_QUESTION)]
+SqlText = Annotated[str, Field(max_length=MAX_LENGTH)]
+
 
 class Question(BaseModel):
-    question: str = Field(max_length=MAX_QUESTION)
+    question: QuestionText
 
 
-class Query(BaseModel):
-    sql: str = Field(max_length=MAX_LENGTH)
+class Turn(Question):
+    """An earlier question with its query; or with status "unsure" and what was asked back."""
 
-
-class Turn(Question, Query):
-    pass
+    sql: SqlText | None = None
+    status: Status | None = None
+    reason: str = ""
 
 
 class Ask(Question):
-    hint: str = Field(default="", max_length=MAX_QUESTION)
-    # The server keeps no conversation, so one user's cannot reach another.
-    history: list[Turn] = Field(default=[], max_length=10)
+    hint: QuestionText = ""
+    history: list[Turn] = Field(default=[], max_length=MAX_HISTORY)
+    today: date | None = None
+    language: Language | None = Field(default=None, description="Adds `view` and `wording`.")
+    scores: bool = Field(default=True, description="If false, `why` never waits for retrieval.")
 
 
-class Export(Query):
+class Run(BaseModel):
+    sql: SqlText
+    language: Language | None = Field(default=None, description="Adds `view`.")
+    result: str = Field(default="", description="A view's `result`: its rows, if still held.")
+
+
+class Export(BaseModel):
+    sql: SqlText
     format: Literal["csv", "xlsx"] = "csv"
+    language: Language = "en"
+    result: str = Field(default="", description="A view's `result`: its rows, if held and whole.")
+    order: list[int] | None = Field(default=None, description="The held rows' positions, sorted.")
+    readable: bool = Field(default=False, description="With a view's headers and labels.")
+
+
+class Chart(BaseModel):
+    kind: Literal["bar", "line", "scatter"]
+    x: int  # column positions
+    y: int
+
+
+class Drawn(BaseModel):
+    kind: ChartKind
+    title: str
+    figure: dict[str, Any]  # plotly's
+
+
+class TableRead(BaseModel):
+    name: str
+    title: str
+    description: str
+
+
+class View(BaseModel):
+    """What the page needs to show rows to a reader of one language."""
+
+    result: str
+    ran_at: datetime
+    explanation: str
+    tables: list[TableRead]
+    fields: list[fields.Field]
+    charts: list[Drawn]
 
 
 class Rows(BaseModel):
@@ -41,11 +91,48 @@ class Rows(BaseModel):
     rows: list[list[Any]]
     truncated: bool
     chart: Chart | None = None
+    view: View | None = None
 
-    @model_validator(mode="after")
-    def _draw(self) -> Self:
-        self.chart = None if self.truncated else choose_chart(self.columns, self.types, self.rows)
-        return self
+
+class Words(BaseModel):
+    """A sentence in both languages. One without a code is a model's or an engine's own."""
+
+    tr: str
+    en: str
+    code: str = ""
+
+    @classmethod
+    def of(cls, text: str) -> Self:
+        if isinstance(text, Message):
+            return cls(tr=text.turkish, en=text, code=text.code or "message")
+        return cls(tr=text, en=text)
+
+
+class WordedChoice(BaseModel):
+    sql: str
+    explanation: Words
+    findings: list[Words]
+    changes: list[Words]
+
+
+class Period(BaseModel):
+    words: str
+    start: date | None
+    end: date | None  # the first day after it
+
+
+class Wording(BaseModel):
+    """All that the page says of an answer besides its rows."""
+
+    today: date  # from which its periods were counted
+    reason: Words
+    findings: list[Words]
+    changes: list[Words]
+    choices: list[WordedChoice]
+    unknown_words: list[str]
+    periods: list[Period]
+    terms: list[str]
+    confidence: float | None
 
 
 class Why(BaseModel):
@@ -61,6 +148,13 @@ class Tried(BaseModel):
     problem: str
 
 
+class Choice(Rows):
+    sql: str
+    explanation: str
+    findings: list[str]
+    changes: list[str]
+
+
 class Reply(Rows):
     question: str
     english: str
@@ -68,25 +162,20 @@ class Reply(Rows):
     status: Status
     reason: str
     sql: str | None
+    explanation: str
+    findings: list[str]
+    changes: list[str]
+    choices: list[Choice]
+    periods: list[Period]
+    unknown_words: list[str]
     confidence: float | None
     model: str
     attempts: list[Tried]
     why: Why
-
-
-class SchemaColumn(BaseModel):
-    name: str
-    type: str
-    primary: bool
-    description: str
-
-
-class SchemaTable(BaseModel):
-    name: str
-    view: bool
-    description: str
-    columns: list[SchemaColumn]
+    wording: Wording | None = None
 
 
 class Problem(BaseModel):
     error: str
+    code: str
+    turkish: str | None = None

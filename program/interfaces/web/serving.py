@@ -1,8 +1,8 @@
 """Listen on an address, if it is safe to."""
 
-import re
 import socket
 import sys
+from pathlib import Path
 
 import dspy
 import uvicorn
@@ -10,17 +10,30 @@ import uvicorn
 from sorgu.errors import InputError
 from sorgu.interfaces.web.app import create_app
 from sorgu.interfaces.web.gate import is_loopback
+from sorgu.interfaces.web.sign_in import SignIn
+from sorgu.paths import data_folder
 from sorgu.pipeline import TextToSQL
 
 _CACHED_REPLIES = 256
-_TOKEN = re.compile(r"[!-~]+")  # what a header can hold
 
 
-def serve(program: TextToSQL, host: str, port: int, token: str | None) -> None:
-    if not token and not is_loopback(host):
-        raise InputError(f"Others could reach {host}: set a long secret as SORGU_TOKEN or --token.")
-    if token and not _TOKEN.fullmatch(token):
-        raise InputError("The token must be ASCII letters, digits and marks, with no spaces.")
+def serve(
+    program: TextToSQL,
+    host: str,
+    port: int,
+    sign_in: SignIn,
+    *,
+    audit_log: Path | None,
+    download_rows: int,
+) -> None:
+    if not sign_in.is_required and not is_loopback(host):
+        raise InputError(
+            f"Others could reach {host}: set a long secret as SORGU_TOKEN or --token, "
+            "or name who may enter with --users."
+        )
+    if sign_in.has_names:
+        audit_log = audit_log or data_folder() / "audit.jsonl"
+    app = create_app(program, sign_in=sign_in, audit_log=audit_log, download_rows=download_rows)
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     # Named as TCP, or asyncio would leave Nagle's 40 ms delay on each connection.
     with socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP) as listener:
@@ -33,7 +46,10 @@ def serve(program: TextToSQL, host: str, port: int, token: str | None) -> None:
         dspy.configure_cache(enable_disk_cache=False, memory_max_entries=_CACHED_REPLIES)
         program.prepare()
         listener.listen()
+        if audit_log:
+            print(f"The audit log is {audit_log}", file=sys.stderr)
         name = f"[{host}]" if ":" in host else host
         print(f"sorgu is at http://{name}:{listener.getsockname()[1]}", file=sys.stderr, flush=True)
-        config = uvicorn.Config(create_app(program, token), log_level="warning", ws="none")
+        # With proxy headers, X-Forwarded-For would replace the address by which a proxy is known.
+        config = uvicorn.Config(app, log_level="warning", ws="none", proxy_headers=False)
         uvicorn.Server(config).run([listener])

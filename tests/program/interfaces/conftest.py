@@ -11,7 +11,9 @@ from sorgu.interfaces.web.app import create_app
 
 @contextmanager
 def served(app):
-    server = uvicorn.Server(uvicorn.Config(app, log_level="error", ws="none"))
+    server = uvicorn.Server(
+        uvicorn.Config(app, log_level="error", ws="none", proxy_headers=False, lifespan="off")
+    )
     with socket.socket(proto=socket.IPPROTO_TCP) as listener:
         listener.bind(("127.0.0.1", 0))
         listener.listen(256)
@@ -27,4 +29,8 @@ def served(app):
 def serve():
     """Serve a program over real HTTP on loopback, and return a client for it."""
     with ExitStack() as stack:
-        yield lambda program, token=None: stack.enter_context(served(create_app(program, token)))
+
+        def serve(program, token=None, **options):
+            return stack.enter_context(served(create_app(program, token, **options)))
+
+        yield serve

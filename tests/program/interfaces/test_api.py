@@ -1,22 +1,20 @@
-import io
 import json
 import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 
-import openpyxl
 import pytest
 
 from sorgu import Database, TextToSQL
 from sorgu.database import Result
-from sorgu.interfaces.spreadsheet import as_xlsx
+from sorgu.errors import DatabaseError
 from sorgu.interfaces.web import gate
-from sorgu.interfaces.web.chart import choose_chart
+from sorgu.models.failures import ModelFailedError
 from sorgu.tabular import table_json
 from tests.servers import patiently
-from tests.support import Script, question_in
+from tests.support import Script, execute, question_in
 
 COUNT = "SELECT count(*) FROM customer"
 ASK = {"question": "Kaç müşterimiz var?"}
@@ -30,9 +28,9 @@ def client(serve, shop):
 def test_an_answer_with_its_stages_and_its_reasons(client):
     reply = client.post("/api/ask", json=ASK).json()
     assert (reply["status"], reply["rows"], reply["types"]) == ("answered", [[3]], ["integer"])
-    assert reply["why"]["tables"] == client.post("/api/tables", json=ASK).json()["tables"]
+    assert reply["why"] == client.post("/api/tables", json=ASK).json()
     *stages, last = map(json.loads, client.post("/api/ask/stream", json=ASK).iter_lines())
-    assert [each["stage"] for each in stages] == ["retrieve", "translate", "generate", "run"]
+    assert [event["stage"] for event in stages] == ["retrieve", "generate", "run"]
     assert last == {"answer": reply}
 
 
@@ -49,7 +47,8 @@ def test_every_route_has_the_same_guard(client, shop, route):
     before = shop.read_bytes()
     for sql in ("DELETE FROM sale", "VACUUM INTO 'copy.db'", "SELECT qty FROM sale"):
         reply = client.post(f"/api/{route}", json=ASK | {"sql": sql})
-        assert (reply.status_code, list(reply.json())) == (400, ["error"])
+        assert reply.status_code == 400
+        assert reply.json()["code"] in ("refused", "query")
     assert (shop.read_bytes(), list(shop.parent.iterdir())) == (before, [shop])
 
 
@@ -61,21 +60,6 @@ def test_every_cell_has_a_json_form(client):
     cells = table_json(Result([*"abc"], [(Decimal("1.10"), date(2024, 2, 3), True)]).rows)
     assert cells["rows"] == [["1.10", "2024-02-03", True]]
     assert cells["types"] == ["decimal", "date", "boolean"]
-
-
-def test_text_stays_text_in_a_spreadsheet(client):
-    sql = """SELECT '=1+1' AS "@a", 'Çağrı' AS b, -2 AS c, 1234567890123456 AS d"""
-    text = client.post("/api/export", json={"sql": sql}).content.decode()
-    assert text == "\ufeff'@a,b,c,d\n'=1+1,Çağrı,-2,1234567890123456\n"
-    data = client.post("/api/export", json={"sql": sql, "format": "xlsx"}).content
-    cells = [
-        (cell.value, cell.data_type) for cell in openpyxl.load_workbook(io.BytesIO(data)).active[2]
-    ]
-    assert cells == [("=1+1", "s"), ("Çağrı", "s"), (-2, "n"), ("1234567890123456", "s")]
-    data = as_xlsx(Result([*"abc"], [(Decimal("1.10"), "\x01", True)]).rows)
-    assert [*openpyxl.load_workbook(io.BytesIO(data)).active.values][1] == (1.1, "�", True)
-    cut = client.post("/api/export", json={"sql": "SELECT 1 FROM customer, product"})
-    assert "sorgu-partial.csv" in cut.headers["content-disposition"]
 
 
 @pytest.mark.parametrize(
@@ -98,7 +82,7 @@ def test_text_stays_text_in_a_spreadsheet(client):
 )
 def test_a_bad_request_gets_one_sentence(client, request_, status):
     reply = client.post("/api/ask", **request_)
-    assert (reply.status_code, list(reply.json())) == (status, ["error"])
+    assert (reply.status_code, list(reply.json())) == (status, ["error", "code"])
 
 
 def test_a_token_guards_the_data_under_any_name(serve, shop):
@@ -150,19 +134,80 @@ def test_concurrent_clients_get_their_own_answers_and_history(serve, shop):
     assert found == [[[n, f"mark{n}" * (n % 2)]] for n in numbers]
 
 
+def test_the_page_s_answer_does_not_wait_for_retrieval(client, monkeypatch):
+    monkeypatch.setattr("sorgu.index.Index.retriever", property(lambda _: pytest.fail("retrieved")))
+    reply = client.post("/api/ask", json=ASK | {"language": "tr", "scores": False}).json()
+    unscored = {"scores": [], "joins": [], "values": []}
+    assert reply["why"] == unscored | {
+        "tables": ["customer"],
+        "context": ["customer", "product", "sale"],
+    }
+    assert [table["title"] for table in reply["view"]["tables"]] == ["Müşteri"]
+    assert "müşteri sayısı" in reply["view"]["explanation"].lower()
+
+
+def test_a_simple_chart_names_its_columns(client):
+    sql = "SELECT count(*), city FROM customer GROUP BY city"
+    chart = client.post("/api/run", json={"sql": sql}).json()["chart"]
+    assert chart == {"kind": "bar", "x": 1, "y": 0}
+
+
 @pytest.mark.parametrize(
-    ("columns", "rows", "chart"),
+    ("error", "code"),
     [
-        ("city total", [("a", 1), ("b", 2)], ("bar", 0, 1)),
-        ("total id city", [(1, 1, "a"), (1, 2, "b")], ("bar", 2, 0)),
-        ("year total", [(2023, 1), (2024, 2)], ("line", 0, 1)),
-        ("sold total", [("2024-01", 1.5), ("2024-02", 2)], ("line", 0, 1)),
-        ("age price", [(1, 1), (2, 2)], ("scatter", 0, 1)),
-        ("customer_id city", [(1, "a"), (2, "b")], None),
-        ("city total", [("a", 1), ("a", 2)], None),
-        ("city total", [("a", 1)], None),
+        (DatabaseError("Cannot open postgresql://ali@db.example/shop."), "database"),
+        (ModelFailedError("db.example refused the key.", "model_key"), "model_key"),
     ],
 )
-def test_the_chart_follows_the_shape(columns, rows, chart):
-    found = choose_chart(**table_json(Result(columns.split(), rows).rows))
-    assert (found and (found.kind, found.x, found.y)) == chart
+def test_an_outage_gives_a_code_and_no_address(serve, shop, caplog, error, code):
+    def fail(_):
+        raise error
+
+    client = serve(TextToSQL(shop, lm=Script(fail).lm))
+    reply = client.post("/api/ask", json=ASK)
+    assert (reply.status_code, reply.json()["code"]) == (503, code)
+    last = client.post("/api/ask/stream", json=ASK).text.splitlines()[-1]
+    assert json.loads(last) == reply.json()
+    assert "db.example" not in reply.text
+    assert "db.example" in caplog.text
+
+
+def test_a_reply_to_the_model_s_own_question_reaches_it(serve, shop):
+    script = Script("ASK: Hangi şehir?", COUNT)
+    client = serve(TextToSQL(shop, lm=script.lm))
+    first = client.post("/api/ask", json=ASK | {"scores": False}).json()
+    assert (first["status"], first["reason"], first["rows"]) == ("unsure", "Hangi şehir?", [])
+    client.post("/api/ask", json={"question": "Hepsi", "history": [first], "scores": False})
+    assert "Hangi şehir?" in script.prompts[-1]
+
+
+def test_examples_come_from_remembered_queries_and_the_glossary(serve, shop):
+    glossary = {
+        "metrics": {"satılan adet": "SUM(sale.qty)"},
+        "examples": [
+            {"question": "Ürünler", "sql": "SELECT title FROM product"},
+            {"question": "Gizli", "sql": "SELECT city FROM customer"},
+        ],
+    }
+    TextToSQL(shop).remember("Şehirler", "SELECT city FROM customer")
+    TextToSQL(shop).remember("Kaç müşteri var?", COUNT)
+    client = serve(TextToSQL(shop, glossary=glossary, exclude="customer.city"))
+    assert client.get("/api/examples?language=tr").json() == [
+        {"question": "Kaç müşteri var?", "sql": None},
+        {"question": "Ürünler", "sql": "SELECT title FROM product"},
+        {"question": "Satılan adet ne kadar?", "sql": None},
+    ]
+    assert [term["name"] for term in client.get("/api/glossary").json()] == ["satılan adet"]
+
+
+def test_a_pinned_query_s_dates_move_to_today(serve, shop):
+    execute(shop, "ALTER TABLE sale ADD sold_on DATE")
+    client, headers = serve(TextToSQL(shop)), {"Sorgu-Browser": "b" * 20}
+    sql = "SELECT sum(qty) FROM sale WHERE sold_on >= '{}' AND sold_on < '{}'"
+    pin = {"id": "a", "question": "Geçen ay satış", "day": "2024-03-11"}
+    client.post(
+        "/api/pins", json=pin | {"sql": sql.format("2024-02-01", "2024-03-01")}, headers=headers
+    )
+    end = date.today().replace(day=1)
+    start = (end - timedelta(days=1)).replace(day=1)
+    assert client.get("/api/pins", headers=headers).json()[0]["sql_today"] == sql.format(start, end)

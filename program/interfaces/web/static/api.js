@@ -1,47 +1,59 @@
-// Calls to the server. A failure is an Error whose `kind` names a text of the page.
+// Calls to the server. A failure is a Problem, whose `code` has a sentence in error-texts.js.
 
-const given = location.hash.match(/^#token=(.+)/);
-if (given) {
-  sessionStorage.token = given[1];
-  history.replaceState(null, "", location.pathname);
+import { randomKey } from "./dom.js";
+
+export class Problem extends Error {
+  constructor({ code, error = "", turkish }) {
+    super(error);
+    Object.assign(this, { code, turkish });
+  }
 }
 
-function failure(kind, message = "") {
-  return Object.assign(new Error(message), { kind });
-}
+export const storedToken = () => sessionStorage.token ?? localStorage.token;
 
-export async function call(path, body, signal) {
-  const headers = { "Content-Type": "application/json" };
-  if (sessionStorage.token) headers.Authorization = `Bearer ${sessionStorage.token}`;
-  const request = { method: body ? "POST" : "GET", body: JSON.stringify(body), headers, signal };
-  const response = await fetch(`api/${path}`, request).catch(() => {
-    throw failure("offline");
-  });
+// Under a shared token, this secret keeps one browser's conversations from another's.
+localStorage.browser ??= randomKey(24);
+
+export async function call(method, path, { body, token, ...options } = {}) {
+  const headers = { "Content-Type": "application/json", "Sorgu-Browser": localStorage.browser };
+  const bearer = token ?? storedToken();
+  if (bearer) headers.Authorization = `Bearer ${bearer}`;
+  const request = { method, body: JSON.stringify(body), headers, ...options };
+  const response = await overNetwork(fetch(`api/${path}`, request));
   if (response.ok) return response;
-  if ([401, 413, 429].includes(response.status)) throw failure(response.status);
-  throw failure("error", (await response.json().catch(() => ({}))).error);
+  if (response.status === 401 && !token) dispatchEvent(new Event("signedout"));
+  // A reply that is not ours comes from a proxy which cannot reach the server.
+  throw new Problem(await response.json().catch(() => ({ code: "offline" })));
 }
+
+export const get = (path) => json(call("GET", path));
+export const post = (path, body = {}, signal) => json(call("POST", path, { body, signal }));
+export const remove = (path) => json(call("DELETE", path));
 
 export async function ask(body, signal, onStage) {
-  const response = await call("ask/stream", body, signal);
+  const response = await call("POST", "ask/stream", { body, signal });
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  for (let rest = "", part; !(part = await reader.read()).done; ) {
-    const lines = (rest + part.value).split("\n");
-    rest = lines.pop();
+  let unfinished = "";
+  while (true) {
+    const { done, value } = await overNetwork(reader.read());
+    if (done) throw new Problem({ code: "offline" });
+    const lines = (unfinished + value).split("\n");
+    unfinished = lines.pop();
     for (const event of lines.map((line) => JSON.parse(line))) {
-      if (event.error) throw failure("error", event.error);
+      if (event.error) throw new Problem(event);
       if (event.answer) return event.answer;
       onStage(event.stage);
     }
   }
-  throw failure("offline");
 }
 
-export async function download(sql, format) {
-  const response = await call("export", { sql, format });
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(await response.blob());
-  link.download = response.headers.get("Content-Disposition").split('"')[1];
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+export function overNetwork(promise) {
+  return promise.catch((error) => {
+    throw new Problem({ code: error.name === "AbortError" ? "cancelled" : "offline" });
+  });
+}
+
+async function json(pending) {
+  const response = await pending;
+  return response.status === 204 ? null : overNetwork(response.json());
 }
