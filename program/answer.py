@@ -11,6 +11,7 @@ from sorgu.database import Result
 from sorgu.errors import InputError
 from sorgu.message import Message
 from sorgu.outcome import NO_ROWS, Attempt, Outcome
+from sorgu.presentation import notebook
 from sorgu.question import Question
 from sorgu.retrievers.found import Found
 from sorgu.retrievers.shared import Shared
@@ -69,24 +70,34 @@ class Answer(dspy.Prediction):
             attempts=[Attempt(a.sql, a.written, a.problem, a.logprob) for a in outcome.attempts],
             model=model,
         )
-        answer._retrieval = _Retrieval(question, outcome.found)
+        answer._origin = _Origin(question, outcome.found, used_retrieval=bool(outcome.found))
         return answer
 
     @property
     def found(self) -> Found:
         """What retrieval finds. Where the answer needed none, it is done now."""
-        return self._retrieval.found()
+        return self._origin.retrieval()
 
     @property
     def used_retrieval(self) -> bool:
-        return self._retrieval.was_used
+        return self._origin.used_retrieval
+
+    @property
+    def chart(self) -> dict[str, Any] | None:
+        """The chart that the page would show, as a plotly figure, if one suits the rows."""
+        question = self._origin.question
+        if not question or self.status != "answered" or self.truncated:
+            return None
+        language = "tr" if question.language == "tr" else "en"
+        dialect = question.database.dialect
+        return notebook.chart_figure(self.rows, self.sql, question.catalog, dialect, language)
 
     def __getitem__(self, name: str) -> Any:
         return self.found if name == "found" else super().__getitem__(name)
 
     def copy(self, **changed: Any) -> Self:
         other = super().copy(**changed)
-        other._retrieval = self._retrieval
+        other._origin = self._origin
         return other
 
     def choose(self, index: int) -> Self:
@@ -127,6 +138,9 @@ class Answer(dspy.Prediction):
         sentences = [part if part.endswith((".", "?")) else f"{part}." for part in parts if part]
         return " ".join([*sentences, f"Model: {self.model}"])
 
+    def _ipython_display_(self) -> None:
+        notebook.display_answer(repr(self), self._repr_html_(), self.chart)
+
     def _repr_html_(self) -> str:
         parts = []
         if self.status == "unsure":
@@ -139,19 +153,23 @@ class Answer(dspy.Prediction):
         return "".join(parts) + f"<p>{escape(self.summary())}</p>"
 
 
-class _Retrieval(Shared):
-    """Puts retrieval off until it is asked for, since it loads the embedder."""
+@dataclass
+class _Origin(Shared):
+    """What an answer needs for the parts that are worked out on access."""
 
-    def __init__(self, question: Question, found: Found | None) -> None:
-        self._question, self._found = question, found
-        self.was_used = found is not None
+    question: Question | None
+    found: Found | None
+    used_retrieval: bool
 
-    def found(self) -> Found:
-        return self._found or self._question.found
+    def retrieval(self) -> Found:
+        if self.found:
+            return self.found
+        assert self.question
+        return self.question.found
 
     def __getstate__(self) -> dict[str, Any]:
         """Without the question, which holds an open database."""
-        return {"_found": self.found(), "was_used": self.was_used}
+        return vars(self) | {"question": None, "found": self.retrieval()}
 
 
 def _as_choice(question: Question, attempt: Attempt) -> Choice:

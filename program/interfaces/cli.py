@@ -1,7 +1,8 @@
 """The `sorgu` command. Heavy modules are imported inside the commands, so that --help is quick."""
 
 import json
-from typing import Annotated
+from functools import partial
+from typing import Annotated, Literal
 
 import typer
 
@@ -9,7 +10,7 @@ from sorgu.errors import InputError
 from sorgu.interfaces import knowledge_commands, options
 from sorgu.interfaces.building import Answering, Retrieval
 from sorgu.interfaces.options import with_groups
-from sorgu.interfaces.serve_commands import mcp, serve
+from sorgu.interfaces.serve_commands import add_user, mcp, serve
 
 app = options.new_app("Ask a SQL database questions in Turkish, or another language.")
 
@@ -32,6 +33,9 @@ def ask(
     today: options.Today = None,
     as_json: options.Json = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print the rows as CSV.")] = False,
+    csv_language: Annotated[
+        Literal["en", "tr"], typer.Option(help="tr gives semicolons and decimal commas.")
+    ] = "en",
 ) -> None:
     """Answer QUESTION. With no question, keep asking for one."""
     if as_json and as_csv:
@@ -40,7 +44,9 @@ def ask(
     from sorgu.interfaces import display
     from sorgu.interfaces.dialogue import Dialogue
 
-    show = display.print_json if as_json else display.print_csv if as_csv else display.print_answer
+    show = display.print_json if as_json else display.print_answer
+    if as_csv:
+        show = partial(display.print_csv, language=csv_language)
     dialogue = Dialogue(setup.build(sources), show, hint=hint, today=today)
     if question is None:
         dialogue.run()
@@ -63,6 +69,7 @@ def tables(setup: Retrieval, arguments: Arguments = None, as_json: options.Json 
 
 
 app.command()(serve)
+app.command("add-user")(add_user)
 app.command()(mcp)
 knowledge_commands.register(app)
 

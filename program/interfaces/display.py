@@ -37,9 +37,9 @@ def print_json(answer: Answer) -> None:
     print(json.dumps(answer.to_json(), ensure_ascii=False), flush=True)
 
 
-def print_csv(answer: Answer) -> None:
+def print_csv(answer: Answer, language: str) -> None:
     if len(answer.rows.columns):
-        print(as_csv(answer.rows), end="", flush=True)
+        print(as_csv(answer.rows, language), end="", flush=True)
     console = Console(stderr=True)
     _print_choices(console, answer)
     console.print(_text(answer.summary()), soft_wrap=True)

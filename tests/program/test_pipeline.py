@@ -331,6 +331,15 @@ def test_the_model_narrows_a_very_wide_table(tmp_path):
     assert script.prompts[0].count(", m") < 150
 
 
+def test_an_answer_has_the_pages_chart(shop):
+    script = Script("SELECT city, count(*) FROM customer GROUP BY 1")
+    [bars] = TextToSQL(shop, lm=script.lm)("Şehirlere göre müşteri sayısı").chart["data"]
+    assert (bars["type"], sorted([*bars["x"], *bars["y"]], key=str)) == (
+        "bar",
+        [1, 2, "Ankara", "İzmir"],
+    )
+
+
 def test_an_answer_shows_as_sql_and_a_table_in_a_notebook(shop):
     script = Script("SELECT '<b>' AS a FROM customer WHERE id < 2")
     html = TextToSQL(shop, lm=script.lm)("List the customers")._repr_html_()

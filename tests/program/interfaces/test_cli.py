@@ -40,6 +40,12 @@ def test_cells_stay_text(ask, server, shop):
     assert "\x1b" not in shown
 
 
+def test_a_csv_for_a_turkish_spreadsheet(ask, server, shop):
+    server.replies = ["SELECT 'Çay' AS a, 1.5 AS b"]
+    lines = ask(shop, "Kaç?", "--csv", "--csv-language", "tr").out.splitlines()
+    assert lines == ["\ufeffa;b", "Çay;1,5"]
+
+
 def test_a_declined_question_exits_with_one(ask, server, shop):
     server.replies = ["DROP TABLE sale"]
     result = ask(shop, "List sales")
