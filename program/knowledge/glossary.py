@@ -36,6 +36,7 @@ class Glossary(Shared):
     ) -> None:
         self.entries = entries
         self._catalog, self._dialect = catalog or Catalog(()), dialect
+        self._compiled: dict[str, bool] = {}
 
     def within(self, catalog: Catalog, dialect: str) -> Self:
         return type(self)(self.entries, catalog, dialect)
@@ -83,6 +84,18 @@ class Glossary(Shared):
         """The terms that `question` uses. Those that explain more of its words come first."""
         return [self._dated(term, today) for term in used_terms(self._terms, question)]
 
+    def terms_near(self, question: str, today: date | None = None) -> list[Term]:
+        """Those that `question` uses, then those that share a word with it, the likeliest first.
+
+        "Vadesi geçmiş borç" does not say "vadesi geçmiş alacak", though a reader may need it.
+        """
+        used = used_terms(self._terms, question)
+        names = {(term.kind, term.name) for term in used}
+        others = [term for term in self._terms if (term.kind, term.name) not in names]
+        texts = [(" ".join([term.name, *term.synonyms]), term.line) for term in others]
+        near = [others[position] for position in nearest(question, texts, len(others), min_share=0)]
+        return [self._dated(term, today) for term in used + near]
+
     def rules_for(self, tables: Collection[str]) -> list[Rule]:
         return [rule for rule in self._rules if rule.table in tables]
 
@@ -128,7 +141,7 @@ class Glossary(Shared):
         return [
             (example.question, as_of(example.sql, today, self._dialect))
             for example in chosen
-            if not compile_error(example.sql)
+            if self._compiles(example.sql, compile_error)
         ]
 
     def findings(self, sql: str, catalog: Catalog, dialect: str, question: str) -> list[Message]:
@@ -184,6 +197,12 @@ class Glossary(Shared):
         except QueryError:
             return []
         return [(read.table.name, name) for read, name in stored_columns(query, self._catalog)]
+
+    def _compiles(self, sql: str, compile_error: CompileError) -> bool:
+        """Asked once, since a glossary is tied to one database at one moment."""
+        if sql not in self._compiled:
+            self._compiled[sql] = not compile_error(sql)
+        return self._compiled[sql]
 
     def _dated(self, term: Term, today: date | None) -> Term:
         line, sql, where = (

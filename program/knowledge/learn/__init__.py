@@ -73,6 +73,7 @@ def learn(
         OssieReader(name, model, catalog, database.dialect).learn(proposed)
         _adopt(proposed, draft, trial)
     _fill_in_from_data(draft, trial)
+    _tidy(draft, trial)
 
     changes = document.merge(draft.entries, read_now, trial.fits)
     document.save()
@@ -123,6 +124,16 @@ def _fill_in_from_data(draft: Draft, trial: Trial) -> None:
         else:
             del proposed.entries[path]
     _adopt(proposed, draft, trial)
+
+
+def _tidy(draft: Draft, trial: Trial) -> None:
+    for path, fields in list(draft.entries.items()):
+        if path[-2] == "rules" and trial.is_dead_end(path[1], path[3]):
+            fields["except_lookups"] = True  # a join never reaches the rows that it leaves out
+        elif path[-2] == "joins":
+            rivals = [other[3] for other in draft.entries if other[:3] == path[:3]]
+            if any(rival.startswith(f"{path[3]} AND ") for rival in rivals):
+                del draft.entries[path]  # another source knows its condition
 
 
 def _adopt(proposed: Draft, draft: Draft, trial: Trial) -> None:

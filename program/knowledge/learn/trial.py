@@ -23,6 +23,7 @@ from sorgu.knowledge.fragments import (
     find_table,
     outer_columns,
     parse_fragment,
+    resolve,
     resolve_join,
 )
 from sorgu.knowledge.glossary import Glossary
@@ -102,6 +103,23 @@ class Trial:
         kept = f"AVG(CASE WHEN {condition} THEN 1.0 ELSE 0.0 END)"
         row = self._first_row(f"SELECT {kept} FROM {self._name(table.name)}")
         return float(row[0]) if row and row[0] is not None else math.nan
+
+    def is_dead_end(self, name: str, keep: str) -> bool:
+        """Whether a rule leaves out some rows, and no other table's row refers to any of them."""
+        table = self.catalog[name]
+        referrers = [t for t in self.catalog.tables if t is not table and not t.copy_of]
+        keys = [key for referrer in referrers for key in referrer.keys if key.target == name]
+        rule = resolve(keep, [name], self.catalog, self.dialect)
+        if not keys or rule.tables != (name,) or not self.share_kept(table, keep) < 1:
+            return False
+        kept = write_query(rule.tree, self.dialect)
+        if any(kept in self._conditions.get(key, "") for key in keys):
+            return False  # only the rule itself keeps that join away from them
+        left_out = f"COUNT(*) - COUNT(CASE WHEN {kept} THEN 1 END)"
+        joins = [
+            f"{self._name(key.table)} JOIN {self._name(name)} ON {self._on(key)}" for key in keys
+        ]
+        return all(self._first_row(f"SELECT {left_out} FROM {join}") == (0,) for join in joins)
 
     def _checked(self, path: EntryPath, fields: Fields) -> Fields:
         try:
@@ -188,14 +206,16 @@ class Trial:
                 raise MisfitError(f"no join leads from {joined[0]} to {name}")
             for known, new in pairwise(reversed(chain)):
                 key = self._graph.between(known, new)[0]
-                on = [
-                    f"{self._column(key.table, column)} = {self._column(key.target, other)}"
-                    for column, other in key.pairs
-                ]
-                on += filter(None, [self._conditions.get(key)])
-                clause += f" JOIN {self._name(new)} ON {' AND '.join(on)}"
+                clause += f" JOIN {self._name(new)} ON {self._on(key)}"
                 joined.append(new)
         return clause
+
+    def _on(self, key: Key) -> str:
+        tests = [
+            f"{self._column(key.table, column)} = {self._column(key.target, other)}"
+            for column, other in key.pairs
+        ]
+        return " AND ".join(filter(None, [*tests, self._conditions.get(key)]))
 
     def _name(self, table: str) -> str:
         return table_identifier(self.catalog[table], self.dialect)

@@ -37,6 +37,11 @@ def test_a_term_brings_its_sql_and_tables(firm):
     assert glossary.terms_in("sadık müşteriler")[0].tables == ("crd", "hdr")
 
 
+def test_terms_that_only_share_a_word_follow_those_that_are_used(firm):
+    near = bound(firm)[0].terms_near("Vadesi yaklaşan ciro")
+    assert [term.name for term in near] == ["ciro", "vadesi geçmiş"]
+
+
 def test_entries_about_hidden_columns_are_passed_over(firm):
     hidden = firm.without(["lin.net", "hdr.cnc"])
     glossary, _ = bound(hidden)

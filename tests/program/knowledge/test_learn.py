@@ -161,7 +161,7 @@ def test_a_models_proposals_are_run_before_they_are_kept(run):
                 "rules": ["cnc = 0", "cnc = 5"],
                 "columns": {"nope": "x", "typ": {"labels": {"7": "Satış"}}},
             },
-            "crd": {"columns": {"pwd": {"labels": {"canary-9": "x"}}}},
+            "crd": {"rules": "del = 0", "columns": {"pwd": {"labels": {"canary-9": "x"}}}},
         },
         "metrics": {"adet": "COUNT(hdr.ref)", "bozuk": "SUM(hdr.tutar)", "biçimsiz": [1]},
         "filters": {"yazar": "1; DELETE FROM hdr", "taşar": "abs(-9223372036854775808) = hdr.typ"},
@@ -173,6 +173,8 @@ def test_a_models_proposals_are_run_before_they_are_kept(run):
     header = glossary["tables"]["hdr"]
     assert [join["on"] for join in header["joins"]] == ["cref = crd.ref"]
     assert [rule["keep"] for rule in header["rules"]] == ["cnc = 0"]
+    assert glossary["tables"]["crd"]["rules"][0]["except_lookups"]  # no invoice refers to one
+    assert "except_lookups" not in header["rules"][0]
     assert (header["synonyms"], list(glossary["metrics"])) == (["fatura"], ["adet"])
     assert glossary["tables"]["*_bak"] == {"ignore": True, "source": "notes.md (model)"}
     assert "h*" not in glossary["tables"] and "filters" not in glossary
