@@ -28,6 +28,7 @@ class Rules:
     barred_words: frozenset[str] = frozenset()  # that run a command where sqlglot sees a name
     harmless_hints: frozenset[str] = frozenset()
     row_ids: frozenset[str] = frozenset()  # columns that every table has and `*` leaves out
+    row_number: str = ""  # the row id to seek by, on a server whose ids count the rows
     has_limit_clause: bool = False
     recursion_needs_keyword: bool = False  # else a CTE's name means the CTE inside it too
     double_quotes_hold_text: bool = False
@@ -74,6 +75,7 @@ _RULES = {
         barred_words=frozenset({"describe", "show", "summarize"}),
         row_ids=frozenset({"rowid"}),
         has_limit_clause=True,
+        row_number="rowid",
         has_row_values=True,
         readers_block_writers=True,
         recursion_needs_keyword=True,

@@ -64,7 +64,7 @@ _LOOKS_ORDINARY: dict[Hint, Callable[[str], object]] = {
     Hint.PIN: re.compile(r".{1,3}|\D+ .*").fullmatch,
     Hint.TOKEN: re.compile(r".{1,4}|\d{1,11}|[^=]+ .*").fullmatch,
 }
-_RANDOM = re.compile(r"(?=.*\d)(?=.*[a-z])(?=.*[A-Z])[A-Za-z\d+/=_-]*[A-Za-z\d]{16}\S*")
+_RANDOM = re.compile(r"(?=.*\d)(?=.*[a-z])(?=.*[A-Z])[\w+/=-]{0,40}[A-Za-z\d]{16}\S*")
 
 
 @lru_cache(maxsize=100_000)

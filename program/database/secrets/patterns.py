@@ -1,7 +1,8 @@
 """Recognise a secret by its checksum or its form, as a whole cell or inside a text."""
 
 import re
-from collections.abc import Callable, Collection
+import string
+from collections.abc import Callable, Collection, Iterable
 from decimal import Decimal
 from math import comb
 
@@ -25,7 +26,7 @@ _IBAN = re.compile(
     r"|[A-Z]{2}\d\d(?:[A-Z\d]{11,30}|(?: [A-Z\d]{4}){2,7}(?: [A-Z\d]{1,3})?))\b"
 )
 _KEY = re.compile(
-    r"\b(?:A[KS]IA[A-Z\d]{16}\b|[sr]k[-_][\w-]*[A-Za-z\d]{20}[\w-]*|gh[pousr]_\w{30,}"
+    r"\b(?:A[KS]IA[A-Z\d]{16}\b|[sr]k[-_][\w-]{0,40}[A-Za-z\d]{20}[\w-]*|gh[pousr]_\w{30,}"
     r"|xox[abp]-[\w-]{10,}|AIza[\w-]{35}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|pbkdf2[_:]\S{20,})"
     r"|\$(?:2[aby]|[56]|argon2\w*|scrypt)\$\S{20,}"
     r"|-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*"
@@ -37,6 +38,10 @@ _LABELLED = re.compile(
     r"""(?:"(?:[^"\\]|\\.)+"?|'[^']+'?|[^\s;,&<}"']+)"""
 )
 _IN_ADDRESS = re.compile(r"(://[^\s:/@]+:)[^\s/@]+(?=@)")
+# Every cell of a result is scrubbed, so quicker tests come before each pattern.
+_KEY_STARTS = "AKIA ASIA k- k_ gh xox AIza eyJ pbkdf2 $ -----".split()
+_LABEL_PARTS = "passw pwd pswd parola fre api secret token".split()
+_NUMBER_LABEL_PARTS = "tc t.c mli kart card visa amex".split()
 _MAY_HOLD_ONE = re.compile(r"\D[:=>$]|\d{4}[ -]?\d{4}|[A-Z]{2}\d\d|[\w-]{20}|-----")
 
 
@@ -84,12 +89,22 @@ def scrub(text: str, *, numbers: bool = False) -> str:
     """
     if not _MAY_HOLD_ONE.search(text):
         return text
-    text = _KEY.sub(MASK, text)
+    lowered = text.lower()
+    if _has_any(text, _KEY_STARTS):
+        text = _KEY.sub(MASK, text)
+    if _has_any(lowered, _LABEL_PARTS):
+        text = _LABELLED.sub(rf"\1{MASK}", text)
+    text = _IN_ADDRESS.sub(rf"\1{MASK}", text)
+    if not _has_any(text, string.digits):
+        return text
     text = _IBAN.sub(lambda found: MASK if _is_iban(found[0]) else found[0], text)
-    text = _IN_ADDRESS.sub(rf"\1{MASK}", _LABELLED.sub(rf"\1{MASK}", text))
-    if numbers or _NUMBER_LABEL.search(text):
+    if numbers or (_has_any(lowered, _NUMBER_LABEL_PARTS) and _NUMBER_LABEL.search(text)):
         return _NUMBER.sub(lambda found: MASK if _is_secret_number(found[0]) else found[0], text)
     return text
+
+
+def _has_any(text: str, parts: Iterable[str]) -> bool:
+    return any(part in text for part in parts)
 
 
 def _is_whole_secret(text: str) -> bool:

@@ -20,6 +20,7 @@ from sorgu.database.cells import (
     Mark,
     Row,
 )
+from sorgu.database.engines import rules_for
 from sorgu.retrievers.catalog import Column, Table
 from sorgu.retrievers.keys import is_numeric
 from sorgu.sql.names import identifier, identifier_node, table_identifier, table_node
@@ -54,7 +55,7 @@ class ServerCells:
 
     def spread_rows(self, table: Table, columns: Sequence[Column]) -> list[Row] | None:
         """Runs of rows at even steps of a whole-number key."""
-        key = _counter(table)
+        key = _counter(table) or self._row_number(table)
         ends = key and self.bounds(table, [key])
         if not key or not ends or None in ends[0]:
             return None
@@ -176,6 +177,12 @@ class ServerCells:
         query = self.select(table, self.column(column)).where(among).limit(ROWS_SCANNED // 10)
         rows = self.fetch(query)
         return rows and list(dict.fromkeys(cell for (cell,) in rows))
+
+    def _row_number(self, table: Table) -> Column | None:
+        name = rules_for(self.dialect).row_number
+        return (
+            Column(name, "BIGINT") if name and not table.view and not table.column(name) else None
+        )
 
     def _count_up_to(self, table: Table, most: int) -> int | None:
         head = self.select(table, exp.alias_(exp.Literal.number(1), "one")).limit(most)

@@ -52,10 +52,7 @@ def reads(monkeypatch):
 def test_the_next_question_sees_a_change_and_waits_for_no_rebuild(kind, new_database, reads):
     url = new_database(kind, BUSY)
     program = TextToSQL(url)
-    index = program.read("?").index
-    assert max(index.catalog["keyed"].column("id").pool) == 1199
-    assert index.catalog["keyless"].column("n").bounds == (0, 1199)
-    assert index.catalog["keyless"].row_count == 1200
+    program.read("?")
 
     reads.clear()
     administer(
@@ -78,6 +75,16 @@ def test_the_next_question_sees_a_change_and_waits_for_no_rebuild(kind, new_data
     assert named(program, "Sinop ve Rize") == {("depot", "Sinop"), ("keyed", "Rize")}
     assert program.read("?").catalog["t3"].column_names == ("id", "size")
     assert set(reads) <= {"depot", "t3", "customer", "keyed", "keyless"}
+
+
+@pytest.mark.parametrize("kind", ["sqlite", "postgres", "mysql", "duckdb"])
+def test_a_long_table_is_read_from_all_over(kind, new_database):
+    catalog = Database(new_database(kind, BUSY.removeprefix(FILLERS))).catalog(4, values=True)
+    for table in (catalog["keyed"], catalog["keyless"]):
+        number, place = table.columns
+        assert (table.row_count, number.bounds, len(place.values)) == (1200, (0, 1199), 7)
+        assert [f"depo {cell % 7}" for cell in number.pool] == list(place.pool)
+        assert max(number.pool) > 1100 or (kind, table.name) == ("mysql", "keyless")
 
 
 def test_an_update_is_read_in_the_background(new_database, reads, monkeypatch):
