@@ -27,10 +27,9 @@ def recall(question: Question) -> Outcome | None:
     entries = _entries(question)
     if not entries or question.hint:  # only a model can heed a hint
         return None
-    earlier_sql = question.history[-1].sql if question.history else None
-    asked = Asked(text=question.text, today=question.today, earlier_sql=earlier_sql)
     database = question.database
-    queries = queries_for(asked, entries, question.catalog, database.dialect, question.index.values)
+    follow_ups = _queries(question, [entry for entry in entries if entry.history])
+    queries = follow_ups or _queries(question, [entry for entry in entries if not entry.history])
     try:
         results = [database.run(sql) for sql in queries[:_MOST_RUN]]
     except QueryError:
@@ -38,10 +37,12 @@ def recall(question: Question) -> Outcome | None:
     if not results or not all(same_rows(results[0].records, r.records) for r in results[1:]):
         return None
     sql, result = queries[0], results[0]
+    chosen = Attempt(sql, sql, result=result)
+    outcome = Outcome("answered", REMEMBERED, chosen, confidence=1.0, follows_up=bool(follow_ups))
     if is_empty(parse_query(sql, database.dialect), result.records):
-        chosen = Attempt(sql, sql, result=replace(result, records=[]))
-        return Outcome("empty", NO_ROWS, chosen, confidence=1.0)
-    return Outcome("answered", REMEMBERED, Attempt(sql, sql, result=result), confidence=1.0)
+        chosen.result = replace(result, records=[])
+        return replace(outcome, status="empty", reason=NO_ROWS)
+    return outcome
 
 
 def similar_examples(question: Question) -> list[Solved]:
@@ -55,6 +56,13 @@ def saved_reports(question: Question) -> list[Solved]:
     compile_error = question.database.compile_error
     near = question.glossary.examples_for(question.text, compile_error, question.today, _EXAMPLES)
     return [Solved(title, sql) for title, sql in near if _may_help(title, question)]
+
+
+def _queries(question: Question, entries: list[Entry]) -> list[str]:
+    earlier_sql = question.history[-1].sql if question.history else None
+    asked = Asked(text=question.text, today=question.today, earlier_sql=earlier_sql)
+    index = question.index
+    return queries_for(asked, entries, index.catalog, index.database.dialect, index.values)
 
 
 def _entries(question: Question) -> list[Entry]:

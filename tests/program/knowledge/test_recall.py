@@ -48,6 +48,16 @@ def test_a_question_on_test_never_meets_its_own_answer(program, script):
     assert REVENUE not in script.everything
 
 
+def test_a_follow_up_is_answered_only_in_its_own_conversation(program):
+    van, sinop = (
+        [(city, f"SELECT ttl FROM crd WHERE cty = '{city}'")] for city in ("Van", "Sinop")
+    )
+    program.remember("Kaç tane?", "SELECT count(*) FROM crd WHERE cty = 'Van'", history=van)
+    answer = program("kac tane", history=van)
+    assert (rows(answer), answer.follows_up) == ([[1]], True)
+    assert rows(program("kac tane", history=sinop)) == [[0]]
+
+
 def test_patterns_that_disagree_give_no_answer(program):
     other = REVENUE.replace("Van", "Sinop").replace("sum(net)", "sum(net) / 2")
     program.remember("Sinop'ta bu ay ciro", other, today=date(2026, 2, 28))
