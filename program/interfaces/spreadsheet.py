@@ -5,8 +5,10 @@ import io
 import math
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import datetime, time
 from decimal import Decimal
+from functools import cache
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
@@ -101,8 +103,8 @@ def write_xlsx(
         Workbook(out, {"constant_memory": True, "tmpdir": folder}) as book,
     ):
         sheet, bold = book.add_worksheet("sorgu"), book.add_format({"bold": True, "bottom": 1})
-        styles = [book.add_format({"num_format": _format(field, language)}) for field in fields]
-        clock = book.add_format({"num_format": "hh:mm:ss"})
+        style = cache(lambda pattern: book.add_format({"num_format": pattern}))
+        patterns = [_format(field, language) for field in fields]
         sheet.freeze_panes(1, 0)
         for column, title in enumerate(header):
             sheet.set_column(column, column, _width(title, [row[column] for row in sample]))
@@ -114,8 +116,8 @@ def write_xlsx(
                     # Not `write`, for which a leading = makes a formula.
                     sheet.write_string(row, column, cell)
                 elif cell is not None:
-                    style = clock if isinstance(cell, time) else styles[column]
-                    sheet.write(row, column, cell, style)
+                    pattern = _fuller_format(cell, fields[column], language) or patterns[column]
+                    sheet.write(row, column, cell, style(pattern))
         sheet.autofilter(0, 0, row, len(header) - 1)
     return row
 
@@ -152,6 +154,17 @@ def _format(field: Field, language: str) -> str:
         "fraction": f"%{digits}" if language == "tr" else f"{digits}%",
     }
     return formats.get(field.kind, "General")
+
+
+def _fuller_format(cell: Any, field: Field, language: str) -> str | None:
+    """For a cell of which its column's format, chosen from the first rows, would hide a part."""
+    if isinstance(cell, time):
+        return "hh:mm:ss"
+    if field.kind == "date" and isinstance(cell, datetime) and cell.time() != time():
+        return _format(replace(field, kind="datetime"), language)
+    if not field.decimals and isinstance(cell, float) and not cell.is_integer():
+        return _format(replace(field, decimals=2), language)
+    return None
 
 
 def _width(title: str, cells: list[Any]) -> int:

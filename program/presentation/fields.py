@@ -49,7 +49,6 @@ _PERIOD = re.compile(r"(19|20)\d\d-(0[1-9]|1[0-2])")
 _YEAR = re.compile(r"(19|20)\d\d")
 _MONTH = re.compile(r"0?[1-9]|1[0-2]")
 
-_SAMPLED_ROWS = 2000  # spread over the result; a cell that does not fit its column is shown as is
 _USUAL_DECIMALS = 2
 _MAX_EXACT_DECIMALS = 4
 _MAX_DECIMALS = 8
@@ -64,7 +63,7 @@ class Field:
     currency: str = ""  # an ISO code; only where the glossary or the column's name gives one
     unit: str = ""
     is_aggregate: bool = False
-    is_additive: bool = True  # its cells may be stacked
+    is_additive: bool = True  # its cells are all the parts of a whole
     labels: dict[str, str] | None = None  # what each stored code means, by the glossary
 
     def shown(self, cell: Any) -> Any:
@@ -81,18 +80,17 @@ def fields_of(
     units: Mapping[str, str] | None = None,
 ) -> list[Field]:
     """Judge each column by its cells, its name and its SQL. `units` are the metrics', by name."""
-    sample = records[:: 1 + len(records) // _SAMPLED_ROWS]
     folded_units = {tuple(tokens(name)): unit for name, unit in (units or {}).items()}
     fields = []
     for position, origin in enumerate(origins(len(columns), sql, catalog or Catalog(()), dialect)):
-        cells = [record[position] for record in sample if record[position] is not None]
+        cells = [record[position] for record in records if record[position] is not None]
         name = columns[position] if origin.is_named else ""
         words = tuple(fold(word) for word in name_words(name.replace("%", " percent ")))
         field = Field(
             title=column_title(columns[position], origin, language),
             kind=_kind(cells, words, origin),
             is_aggregate=origin.is_aggregate,
-            is_additive=origin.is_additive,
+            is_additive=origin.is_additive and not origin.query_is_limited,
         )
         if labels := _labels(words, origin):
             field = replace(field, kind="text", labels=labels)

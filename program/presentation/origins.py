@@ -1,6 +1,6 @@
 """What a query says about each column of its result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
@@ -22,6 +22,7 @@ class Origin:
     source: Column | None = None  # the stored column whose unit it has
     is_key: bool = False
     query_has_hundred: bool = False
+    query_is_limited: bool = False
 
     @property
     def is_aggregate(self) -> bool:
@@ -41,7 +42,7 @@ class Origin:
 
     @property
     def date_part(self) -> str:
-        """ "year", "month" or "period", where it is that part of a date."""
+        """The part of a date that it takes, if any: year, month or period."""
         node = self.expression
         if isinstance(node, exp.Year | exp.Month):
             return node.key
@@ -62,14 +63,17 @@ def origins(count: int, sql: str, catalog: Catalog, dialect: str) -> list[Origin
     except QueryError:
         return [Origin()] * count
     tables = _tables_by_alias(query, catalog)
-    has_hundred = _multiplies_by_hundred(query)
+    blank = Origin(
+        query_has_hundred=_multiplies_by_hundred(query),
+        query_is_limited=bool(query.args.get("limit")),
+    )
     projections = list(query.selects)
     if len(projections) == 1 and projections[0].is_star and len(tables) == 1:
         (table,) = tables.values()
         projections = [exp.column(name) for name in table.column_names]
     if len(projections) != count or any(projection.is_star for projection in projections):
-        return [Origin(query_has_hundred=has_hundred)] * count
-    return [_origin(projection, tables, has_hundred) for projection in projections]
+        return [blank] * count
+    return [_origin(projection, tables, blank) for projection in projections]
 
 
 def tables_read(sql: str, catalog: Catalog, dialect: str) -> list[Table]:
@@ -77,19 +81,19 @@ def tables_read(sql: str, catalog: Catalog, dialect: str) -> list[Table]:
     return list({table.name: table for table in tables}.values())
 
 
-def _origin(projection: exp.Expr, tables: dict[str, Table], has_hundred: bool) -> Origin:
+def _origin(projection: exp.Expr, tables: dict[str, Table], blank: Origin) -> Origin:
     expression = _inside(projection, _WRAPPERS)
     table, source = _stored_column(_inside(expression, _KEEP_THE_UNIT), tables)
     is_key = False
     if table and source and isinstance(expression, exp.Column):
         is_key = source.primary or any(source.name in key.columns for key in table.keys)
-    return Origin(
+    return replace(
+        blank,
         expression=expression,
         is_named=isinstance(projection, exp.Alias | exp.Column),
         is_aliased=isinstance(projection, exp.Alias),
         source=source,
         is_key=is_key,
-        query_has_hundred=has_hundred,
     )
 
 

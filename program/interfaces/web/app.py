@@ -13,7 +13,7 @@ from sorgu.interfaces.web import messages
 from sorgu.interfaces.web.audit import AuditLog
 from sorgu.interfaces.web.desk import Office
 from sorgu.interfaces.web.gate import Gate
-from sorgu.interfaces.web.problems import Problem, problem_of
+from sorgu.interfaces.web.problems import UNEXPECTED, Problem, problem_of
 from sorgu.interfaces.web.routes import data, downloads, personal, questions, remembered
 from sorgu.interfaces.web.sign_in import SignIn
 from sorgu.pipeline import TextToSQL
@@ -35,6 +35,7 @@ def create_app(
     app.state.office = Office(program, AuditLog(audit_log), download_rows)
     app.add_middleware(Gate, sign_in=sign_in or SignIn(token))
     app.exception_handler(SorguError)(_failed)
+    app.exception_handler(Exception)(lambda *_: UNEXPECTED.response())  # uvicorn then logs it
     app.exception_handler(RequestValidationError)(_malformed)
 
     @app.get("/health")

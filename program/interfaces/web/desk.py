@@ -73,7 +73,7 @@ class Desk:
 
     @property
     def memory(self) -> RememberedQueries:
-        return RememberedQueries(self.database)
+        return self.program.memory(self.source)
 
     @property
     def shelf(self) -> Shelf:

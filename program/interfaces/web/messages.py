@@ -78,6 +78,8 @@ class View(BaseModel):
     result: str
     ran_at: datetime
     explanation: str
+    empty: bool  # also of a sum over no rows
+    masked: list[str]  # the titles of columns with secret cells
     tables: list[TableRead]
     fields: list[fields.Field]
     charts: list[Drawn]

@@ -38,6 +38,9 @@ class Problem:
         return JSONResponse(self.body(), self.status, _HEADERS.get(self.status))
 
 
+UNEXPECTED = Problem(500, SorguError.code, "The server failed; its log has the cause.")
+
+
 def problem_of(error: Exception) -> Problem:
     """A fault of the request is told in full. The cause of any other goes to the server's log."""
     if isinstance(error, InputError | QueryError | CancelledError):
@@ -48,7 +51,7 @@ def problem_of(error: Exception) -> Problem:
         return Problem(status, error.code, without_account(str(error)))
     if not isinstance(error, SorguError):
         _log.error("A request failed.", exc_info=error)
-        return Problem(500, SorguError.code, "The server failed; its log has the cause.")
+        return UNEXPECTED
     return unavailable(error)
 
 

@@ -5,18 +5,28 @@ from typing import Any
 
 from sorgu.answer import Answer, Choice
 from sorgu.database import Result
+from sorgu.database.secrets import MASK
 from sorgu.interfaces.web import messages
 from sorgu.interfaces.web.desk import Desk
 from sorgu.interfaces.web.held import Held
 from sorgu.interfaces.web.messages import Words
 from sorgu.interfaces.web.problems import without_account
+from sorgu.message import Message
 from sorgu.presentation.charts import Chart, choose_chart
 from sorgu.presentation.fields import Field, Records, fields_of
 from sorgu.presentation.figures import Drawing
 from sorgu.presentation.origins import tables_read
 from sorgu.presentation.titles import title_of
 from sorgu.question import explain_query
+from sorgu.sql.empty import is_empty
+from sorgu.sql.parse import parse_query
 from sorgu.tabular import table_json
+
+_REFUSED = Message(
+    "This question needs a query that is not allowed.",
+    "Bu soru, izin verilmeyen bir sorgu gerektiriyor.",
+    "refused",
+)
 
 
 def rows_reply(desk: Desk, held: Held, language: str | None) -> messages.Rows:
@@ -82,6 +92,12 @@ def _shown(desk: Desk, held: Held, language: str | None) -> dict[str, Any]:
         result=held.id,
         ran_at=held.ran_at,
         explanation=explain_query(held.sql, desk.index, language),
+        empty=is_empty(parse_query(held.sql, dialect), result.records),
+        masked=[
+            field.title
+            for position, field in enumerate(fields)
+            if any(record[position] == MASK for record in result.records)
+        ],
         tables=tables,
         fields=fields,
         charts=charts,
@@ -109,7 +125,7 @@ def _why(answer: Answer, with_scores: bool) -> dict[str, Any]:
 def _wording(desk: Desk, answer: Answer, reply: dict[str, Any], today: date) -> messages.Wording:
     return messages.Wording(
         today=today,
-        reason=Words.of(reply["reason"]),
+        reason=Words.of(_REFUSED if _is_guards_own(answer) else reply["reason"]),
         findings=list(map(Words.of, answer.findings)),
         changes=list(map(Words.of, answer.changes)),
         choices=[_worded_choice(desk, choice) for choice in answer.choices],
@@ -118,6 +134,12 @@ def _wording(desk: Desk, answer: Answer, reply: dict[str, Any], today: date) -> 
         terms=[term.name for term in desk.index.glossary.terms_in(answer.question)],
         confidence=answer.confidence,
     )
+
+
+def _is_guards_own(answer: Answer) -> bool:
+    """Whether it was declined in the guard's English, and not in a model's words to the user."""
+    is_plain = answer.status == "declined" and not isinstance(answer.reason, Message)
+    return is_plain and any(attempt.problem == answer.reason for attempt in answer.attempts)
 
 
 def _worded_choice(desk: Desk, choice: Choice) -> messages.WordedChoice:

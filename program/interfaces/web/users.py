@@ -11,6 +11,7 @@ import pydantic
 import tomlkit
 
 from sorgu.errors import InputError
+from sorgu.retrievers.language.text import fold
 from sorgu.textfile import read_text
 
 ANYONE_ELSE = "*"
@@ -54,11 +55,10 @@ class UsersFile:
         entries = self._current()
         if name in entries:
             return _user(name, entries[name])
-        # Otherwise "Ayse" would get the rights of anyone else, in place of those of "ayse".
-        for listed, entry in entries.items():
-            if listed.casefold() == name.casefold():
-                return _user(listed, entry)
-        return _user(name, entries[ANYONE_ELSE]) if ANYONE_ELSE in entries else None
+        # "Ayse" may be "ayse" or someone else, and either guess could give too many rights.
+        if ANYONE_ELSE not in entries or fold(name) in map(fold, entries):
+            return None
+        return _user(name, entries[ANYONE_ELSE])
 
     def _current(self) -> dict[str, _Entry]:
         text = read_text(self._path)

@@ -84,6 +84,13 @@ def test_each_kind_of_cell_in_a_workbook(cell, read):
     assert sheet_rows(out.getvalue()) == [("a",), (read,)]
 
 
+def test_a_late_cell_is_not_shown_rounded():
+    out, rows = io.BytesIO(), [[1, date(2026, 1, 1)], [2.5, datetime(2026, 1, 1, 9)]]
+    write_xlsx(out, ["a", "b"], fields_of(["a", "b"], rows[:1]), rows, "en")
+    cells = openpyxl.load_workbook(out).active[3]
+    assert [cell.number_format for cell in cells] == ["#,##0.00", "yyyy-mm-dd hh:mm:ss"]
+
+
 def test_a_download_is_whole_up_to_its_limit(serve, shop):
     client = serve(TextToSQL(shop), download_rows=120_000)
     whole, cut = (export(client, NUMBERS.format(count)) for count in (120_000, 120_001))
@@ -119,7 +126,10 @@ def test_a_failure_halfway_is_an_error_and_not_a_short_file(client):
 
 def test_secrets_are_masked_in_a_download(serve, shop):
     execute(shop, "ALTER TABLE customer ADD tc_no; UPDATE customer SET tc_no = '10000000146'")
-    text = export(serve(TextToSQL(shop)), "SELECT * FROM customer").text
+    client, sql = serve(TextToSQL(shop)), "SELECT * FROM customer"
+    view = client.post("/api/run", json={"sql": sql, "language": "tr"}).json()["view"]
+    assert view["masked"] == [view["fields"][-1]["title"]]
+    text = export(client, sql).text
     assert ("Ada" in text, "10000000146" in text) == (True, False)
 
 

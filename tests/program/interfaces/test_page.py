@@ -161,13 +161,14 @@ def test_each_other_outcome_is_in_turkish_and_text_stays_text(visit, script, sho
         ("SELECT name FROM customer WHERE city = 'Rize'", "uyan kayıt yok"),
         ("SELECT sum(age) FROM customer", "çalışan bir sorgu yazılamadı"),
         ("DROP TABLE sale", "yalnızca"),
+        ("SELECT * FROM pragma_table_info('sale')", "Verilerde neler var?"),
         (failing(DatabaseError("Cannot open ali@db.example.")), "Veritabanına şu an ulaşılamıyor"),
         (failing(ModelFailedError("Refused by db.example.", "model_key")), "anahtarını kabul"),
     ]:
         script.replies = [reply]
         card = ask(page, "Müşteriler")
         expect(card).to_contain_text(said)
-        assert not re.search(r"\b(the|no such|example)\b", card.inner_text(), re.IGNORECASE)
+        assert not re.search(r"\b(the|only|no such|example)\b", card.inner_text(), re.IGNORECASE)
 
     script.replies = [f'SELECT name AS "{markup}", id * 1.5 AS "<b>x</b>" FROM customer']
     card = ask(page, markup)

@@ -9,7 +9,7 @@ import pytest
 from sorgu import Database, TextToSQL
 from sorgu.errors import InputError
 from sorgu.interfaces.web.sign_in import SignIn
-from sorgu.interfaces.web.users import add_user
+from sorgu.interfaces.web.users import User, UsersFile, add_user
 from tests.support import Script
 
 COUNT = "SELECT count(*) FROM customer"
@@ -24,7 +24,8 @@ def users(tmp_path):
 
 def as_user(client, token):
     headers = {"Authorization": f"Bearer {token}"}
-    return httpx.Client(base_url=client.base_url.join("/api"), headers=headers, trust_env=False)
+    url = client.base_url.join("/api")
+    return httpx.Client(base_url=url, headers=headers, timeout=client.timeout, trust_env=False)
 
 
 @pytest.fixture
@@ -64,6 +65,14 @@ def test_a_faulty_users_file_names_its_fault(users, text, cause):
         SignIn(users=users)
 
 
+def test_the_command_adds_a_user_and_keeps_the_file_s_comments(command, users):
+    users.write_text("# Satış ekibi\n", "utf-8")
+    token = command("sorgu", "add-user", users, "Ayşe Işık", "--role", "curator").out.strip()
+    assert UsersFile(users).with_token(token.encode()) == User(name="Ayşe Işık", is_curator=True)
+    assert command("sorgu", "add-user", users, "cem", "--role", "boss").code == 2
+    assert users.read_text("utf-8").startswith("# Satış ekibi")
+
+
 def test_a_header_names_the_user_only_from_the_trusted_proxy(serve, shop, users):
     def name(*values, proxy="127.0.0.0/8", file=None):
         client = serve(TextToSQL(shop), sign_in=SignIn(None, file, "X-User", [proxy]))
@@ -73,9 +82,9 @@ def test_a_header_names_the_user_only_from_the_trusted_proxy(serve, shop, users)
     assert name("ayşe") == "ayşe"
     assert (name("ayşe", proxy="192.0.2.1"), name(), name("ayşe", "cem")) == (401, 401, 401)
     users.write_text("[users.cem]")
-    assert (name("Cem", file=users), name("ayşe", file=users)) == ("cem", 401)
-    users.write_text("[users.'*']")
-    assert name("ayşe", file=users) == "ayşe"
+    assert (name("cem", file=users), name("ayşe", file=users)) == ("cem", 401)
+    users.write_text("[users.cem]\n[users.'*']")
+    assert (name("Cem", file=users), name("ayşe", file=users)) == (401, "ayşe")
     with pytest.raises(InputError, match="together"):
         SignIn(header="X-User")
 

@@ -107,7 +107,7 @@ def add(body: Remember, desk: UsersDesk) -> Changed:
             checked_text(body.question),
             body.sql,
             today=body.today,
-            history=[(turn.question, turn.sql) for turn in turns],
+            history=[(turn.question, turn.sql) for turn in turns if turn.sql],
             author=desk.user.name,
             proposed=is_proposal,
         )
@@ -123,10 +123,10 @@ def changes(desk: UsersDesk) -> list[Changed]:
 
 @router.post("/remembered/changes/{change_id}/undo")
 def undo(change_id: int, desk: UsersDesk) -> Changed:
-    """Take a change back; whatever it replaced returns. An asker can undo only their own."""
+    """Take a change back; whatever it replaced returns. An asker can undo only proposals."""
     with desk.recording("undo", change=change_id):
-        authors = {change.id: change.author for change in desk.memory.changes()}
-        if authors.get(change_id) != desk.user.name:
+        theirs = [change.id for change in desk.memory.changes() if _is_own_proposal(change, desk)]
+        if change_id not in theirs:
             desk.require_curator()
         return Changed.of(desk.memory.undo(change_id, desk.user.name))
 
@@ -154,6 +154,11 @@ def remove(entry_id: int, desk: UsersDesk) -> Changed:
         if authors.get(entry_id) != desk.user.name:
             desk.require_curator()
         return Changed.of(desk.memory.remove(entry_id, desk.user.name))
+
+
+def _is_own_proposal(change: Change, desk: Desk) -> bool:
+    states = {entry.state for entry in (*change.before, *change.after)}
+    return change.author == desk.user.name and "approved" not in states
 
 
 def _is_for_asker(entry: Entry, desk: Desk) -> bool:

@@ -28,8 +28,8 @@ export class Editor {
     const sql = this.box.value.trim();
     if (!sql) return this.box.focus();
     // An unsure answer's SQL is only a guess, so running it is the reader's own doing.
-    const isSame = !this.isChanged && this.turn.hasQuery;
-    await this.turn.run(sql, isSame ? this.turn.source : "edited");
+    if (this.isChanged || !this.turn.hasQuery) await this.turn.run(sql, "edited");
+    else await this.turn.run(this.turn.sql, this.turn.source);
     this.node.closest(".card")?.querySelector(".body").scrollIntoView({ block: "nearest" });
   }
 }

@@ -42,14 +42,13 @@ function progress(turn) {
 
 function answer(turn) {
   const { rows, truncated, view } = turn.rows;
-  // Under "empty", a sum of nothing is still a row. A saved answer that runs again may gain rows.
-  const isEmpty = !rows.length || (turn.status === "empty" && !turn.ranAgain);
-  const shown = isEmpty ? { node: note("info", say("empty")) } : result(turn.rows);
+  const shown = view.empty ? { node: note("info", say("empty")) } : result(turn.rows);
   const nodes = [
     element("p.explanation", {}, view.explanation),
     cautions(turn),
     truncated && note("info", say("truncated", count(rows.length), count(session.download_rows))),
     shown.node,
+    view.masked.length > 0 && note("info", say("masked", listed(view.masked))),
     element("p.facts", {}, facts(turn, shown.table).map((fact) => element("span", {}, fact))),
   ];
   return { nodes, table: shown.table };

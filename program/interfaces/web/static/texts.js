@@ -62,6 +62,7 @@ export const TEXTS = {
   otherChoices: ["Seçeneklere dön", "Back to the choices"],
   doubtful: ["Bu yanıt yanlış olabilir. Kullanmadan önce yukarıdaki açıklamanın sorunuza uyduğunu denetleyin.", "This answer may be wrong. Before you use it, check that the explanation above fits your question."],
   truncated: ["Sonuç uzun olduğu için yalnızca ilk {} satır gösteriliyor ve sıralanıyor. İndirilen dosya {} satıra kadar tümünü içerir.", "The result is long, so only its first {} rows are shown and sorted. A download holds all of it, up to {} rows."],
+  masked: ["Gizli bilgi içerdiği için örtülen sütunlar: {}.", "Masked, as they hold secrets: {}."],
   sourcePicked: ["Sizin seçiminiz", "Your choice"],
   sourceEdited: ["Sizin sorgunuz", "Your own query"],
   sourceSaved: ["Hazır sorgu", "Saved query"],

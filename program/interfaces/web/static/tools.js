@@ -36,7 +36,7 @@ export class Tools {
   #drawBar() {
     const { turn, bar } = this;
     const focused = [...bar.children].indexOf(document.activeElement);
-    const hasRows = turn.rows?.rows.length > 0 && turn.status === "answered";
+    const hasRows = turn.rows && turn.status === "answered";
     const tools = [
       hasRows && ["xlsx", "csv"].map((format) => this.#tool(format, "download", () => this.#download(format))),
       turn.rows && [this.#pinTool(), this.#rememberTool(), this.#toggle("why", "why", "info")],

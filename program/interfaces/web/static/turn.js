@@ -71,10 +71,7 @@ export class Turn extends EventTarget {
   run(sql, source) {
     Object.assign(this, { status: "interrupted", sql, source });
     return this.#attempt("run", async (signal) => {
-      const rows = await api.post("run", { sql, language }, signal);
-      const isEmpty = rows.rows.length <= 1 && rows.rows.flat().every((cell) => cell === null);
-      this.status = isEmpty ? "empty" : "answered";
-      this.#show(rows);
+      this.#show(await api.post("run", { sql, language }, signal));
     });
   }
 
@@ -128,7 +125,7 @@ export class Turn extends EventTarget {
   }
 
   #show(rows) {
-    Object.assign(this, { rows, result: rows.view.result });
+    Object.assign(this, { rows, result: rows.view.result, status: rows.view.empty ? "empty" : "answered" });
   }
 
   #reach(stage) {
