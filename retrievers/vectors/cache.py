@@ -3,8 +3,9 @@
 import hashlib
 import io
 import logging
+import sys
 import zipfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -14,7 +15,8 @@ from sorgu.retrievers.files import write_atomically
 from sorgu.retrievers.vectors.embedders import Embedder, Layers, Role
 from sorgu.retrievers.vectors.stores import Space
 
-_BATCH = 4096  # texts, for an embedder that states no `batch_size`
+_BATCH = 256  # texts, for an embedder that states no `batch_size`
+_LONG_WAIT = 500  # texts; so many take seconds, and a terminal then shows a bar
 
 log = logging.getLogger("sorgu")
 
@@ -60,10 +62,10 @@ class VectorCache:
         stored = _read(path)
         known = {key: stored[key] for key in text_of if key in stored}
         missing = [key for key in text_of if key not in known]
+        missing.sort(key=lambda key: len(text_of[key]))  # like lengths need little padding
         size = getattr(self.embedder, "batch_size", _BATCH)
         try:
-            for start in range(0, len(missing), size):
-                batch = missing[start : start + size]
+            for batch in _batches(missing, size, f"Indexing {part}"):
                 known.update(zip(batch, embed([text_of[key] for key in batch]), strict=True))
         finally:  # after a failure or Ctrl-C, the next run goes on from here
             if known and known.keys() != stored.keys():
@@ -72,6 +74,17 @@ class VectorCache:
 
     def _name(self, part: str) -> str:
         return _digest(f"{self._owner}\0{self.embedder.name}\0{part}")
+
+
+def _batches(keys: list[str], size: int, title: str) -> Iterator[list[str]]:
+    starts: Iterable[int] = range(0, len(keys), size)
+    if len(keys) >= _LONG_WAIT and sys.stderr and sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import track
+
+        starts = track(starts, title, console=Console(stderr=True), transient=True)
+    for start in starts:
+        yield keys[start : start + size]
 
 
 def _digest(text: str) -> str:
