@@ -14,7 +14,7 @@ FOLLOW_UP = "-- follow-up"
 _SPELLINGS = 12  # of one phrase
 _PHRASES = 8
 _TERMS_SHARE = 0.35  # of the budget
-_USED_TERMS = 12
+_NEAREST_TERMS = 10
 
 
 def business_rules(question: Question, shown: Collection[str], budget: int) -> list[str]:
@@ -22,7 +22,12 @@ def business_rules(question: Question, shown: Collection[str], budget: int) -> l
 
     Every term is given if they are few, since a model knows a paraphrase where matching does not.
     """
-    terms = _all_terms(question, budget) or [term.line for term in question.terms[:_USED_TERMS]]
+    terms = _all_terms(question, budget)
+    if not terms:
+        # A follow-up such as "Aylara böl" names no term of its own.
+        text = " ".join([question.text, *(turn.question for turn in question.history[-1:])])
+        near = question.glossary.terms_near(text, question.today)
+        terms = [term.line for term in near[:_NEAREST_TERMS]]
     return list(dict.fromkeys(_rules(question.glossary, shown) + terms))
 
 
