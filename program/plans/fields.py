@@ -1,0 +1,152 @@
+"""What a plan can show, test or add up: a table's columns, each with the role that it plays."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sorgu.plans.names import read_name
+from sorgu.retrievers.catalog import Column, Kind, Table
+from sorgu.retrievers.keys import is_numeric
+from sorgu.retrievers.language.text import fold
+from sorgu.sql.names import identifier, table_identifier
+from sorgu.sql.stored_forms import DATE_KINDS, as_number
+
+
+class Role(StrEnum):
+    KEY = "key"
+    REFERENCE = "reference"
+    LABEL = "label"  # the name by which people know a row
+    CATEGORY = "category"
+    TEXT = "text"
+    FLAG = "flag"
+    DATE = "date"
+    YEAR = "year"
+    AMOUNT = "amount"  # money that adds up
+    QUANTITY = "quantity"
+    PRICE = "price"
+    NUMBER = "number"
+    SPAN = "span"  # the time between two dates
+    METRIC = "metric"
+    CONDITION = "condition"
+
+
+NUMERIC = frozenset({Role.AMOUNT, Role.QUANTITY, Role.PRICE, Role.NUMBER, Role.SPAN})
+TIMES = frozenset({Role.DATE, Role.YEAR})
+
+_YES_AND_NO = {
+    "1": "0",
+    "true": "false",
+    "t": "f",
+    "y": "n",
+    "yes": "no",
+    "e": "h",
+    "evet": "hayir",
+    "var": "yok",
+}
+_AMOUNTS = {"#amount", "#total", "#revenue", "#net", "#gross", "#spend", "#payment", "#sale"}
+_PRICES = {"#price", "#cost", "#fee", "#salary"}
+_NAMES = {"#name", "#first_name", "#last_name", "#full_name", "#title"}
+_CURRENCIES = {"tl", "try", "usd", "eur", "lira"}
+_CENTS = {"cent", "cents", "kurus"}
+_YEARS = range(1700, 2101)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Field:
+    table: str
+    name: str
+    sql: str  # with its table's name, and read as a number where it is one
+    role: Role
+    tables: tuple[str, ...]  # all that `sql` reads
+    column: Column | None = None  # None if it is computed
+    concepts: frozenset[str] = frozenset()
+    is_term: bool = False  # the glossary defines it
+    where: str = ""  # the rows that a metric counts
+    reads: frozenset[tuple[str, str]] = frozenset()  # the table and name of each column it tests
+
+    def __repr__(self) -> str:
+        return f"{self.table}.{self.name}"
+
+
+def column_field(table: Table, column: Column, dialect: str) -> Field:
+    concepts = concepts_of(column)
+    role = _role(table, column, concepts)
+    sql = column_sql(table, column.name, dialect)
+    if role in NUMERIC:
+        sql = as_number(sql, column, dialect)
+        if _CENTS & {*read_name(column.name).words, fold(column.unit)}:
+            sql = f"{sql} / 100.0"
+    return Field(
+        table=table.name,
+        name=column.name,
+        sql=sql,
+        role=role,
+        tables=(table.name,),
+        column=column,
+        concepts=concepts,
+        reads=frozenset([(table.name, column.name)]),
+    )
+
+
+def column_sql(table: Table, name: str, dialect: str) -> str:
+    return f"{table_identifier(table, dialect)}.{identifier(name, dialect)}"
+
+
+def concepts_of(named: Table | Column) -> frozenset[str]:
+    texts = (named.name, *named.synonyms[:1])
+    return frozenset(concept for text in texts for concept in read_name(text).concepts)
+
+
+def yes_and_no(column: Column) -> tuple[object, object] | None:
+    """The two stored values of a column that only says yes or no."""
+    stored = {fold(str(cell)): cell for cell in column.profile.categories}
+    if not stored and "bool" in column.type.lower():
+        return True, False
+    for yes, no in _YES_AND_NO.items():
+        if len(stored) == 2 and stored.keys() == {yes, no}:
+            return stored[yes], stored[no]
+    return None
+
+
+def _role(table: Table, column: Column, concepts: frozenset[str]) -> Role:
+    profile = column.profile
+    words = read_name(column.name).words
+    if any(key.columns == (column.name,) for key in table.keys):
+        return Role.REFERENCE
+    if profile.kind in DATE_KINDS:
+        return Role.DATE
+    if yes_and_no(column) and "#gender" not in concepts and not column.primary:
+        return Role.FLAG
+    if column.labels:
+        return Role.CATEGORY
+    is_number = profile.kind in (Kind.WHOLE, Kind.NUMBER, Kind.NUMBER_AS_TEXT) or (
+        profile.kind in (Kind.UNKNOWN, Kind.UNUSED) and is_numeric(column)
+    )
+    if is_number and _holds_years(column, concepts):
+        return Role.YEAR
+    if words[-1] in ("id", "no", "kodu", "code", "numarasi") or (column.primary and is_number):
+        return Role.KEY
+    if is_number:
+        return _number_role(column, concepts)
+    if concepts & _NAMES:
+        return Role.LABEL
+    if column.primary or "#id" in concepts:
+        return Role.KEY
+    return Role.CATEGORY if profile.categories else Role.TEXT
+
+
+def _holds_years(column: Column, concepts: frozenset[str]) -> bool:
+    ends = [str(column.profile.low), str(column.profile.high)]
+    in_range = all(end.removesuffix(".0").isdigit() and int(float(end)) in _YEARS for end in ends)
+    return in_range and not concepts & (_AMOUNTS | _PRICES | {"#id", "#quantity", "#count"})
+
+
+def _number_role(column: Column, concepts: frozenset[str]) -> Role:
+    if concepts & {"#percent", "#rate"} and not concepts & _PRICES:
+        return Role.NUMBER
+    if concepts & _PRICES and "#total" not in concepts:
+        return Role.PRICE
+    if "#quantity" in concepts and (column.profile.kind == Kind.WHOLE or "#amount" not in concepts):
+        return Role.QUANTITY
+    if concepts & _AMOUNTS or fold(column.unit) in _CURRENCIES:
+        return Role.AMOUNT
+    return Role.QUANTITY if "#quantity" in concepts else Role.NUMBER

@@ -1,0 +1,62 @@
+"""Read a follow-up as an edit of the earlier plan's pieces."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from sorgu.plans.plan import Entity, Filter, Measure, Order, Part, Related, Show, Test, Waiver
+from sorgu.plans.reading import Features, Piece, Reading
+from sorgu.plans.sentence import NOWHERE
+
+_POINTING_BACK = ("continues", "only", "those", "same")
+_RESHAPING = ("by", "each", "sort", "first", "except", "drop", "as", "rather")
+_SHORT = 3  # tokens
+
+
+def inherited(pieces: Sequence[Piece]) -> list[Piece]:
+    """Earlier pieces, which have no words in the new question and earn nothing in it."""
+    return [replace(p, claims=NOWHERE, explains=NOWHERE, features={}, fit=1.0) for p in pieces]
+
+
+def readings(
+    new: Sequence[Piece], earlier: Sequence[Piece], reading: Reading
+) -> Iterator[tuple[list[Piece], Features]]:
+    """The question by itself, as a change to the earlier one, and as a new one about its rows."""
+    yield list(new), {}
+    if not earlier or not any(piece.words for piece in new):
+        return
+    kept = [old for old in earlier if not any(_replaces(piece.part, old.part) for piece in new)]
+    about_rows = [old for old in kept if isinstance(old.part, Filter | Related | Waiver)]
+    measure = next((piece for piece in new if isinstance(piece.part, Measure)), None)
+    ranking = next((old for old in kept if isinstance(old.part, Order)), None)
+    if measure and ranking and isinstance(ranking.part, Order):
+        kept[kept.index(ranking)] = replace(ranking, part=replace(ranking.part, key=None))
+    yield [*kept, *new], _features("edit", new, reading)
+    if about_rows and len(about_rows) < len(kept):
+        yield [*about_rows, *new], _features("same rows", new, reading)
+
+
+def _replaces(new: Part, old: Part) -> bool:
+    if isinstance(new, Filter | Waiver) and isinstance(old, Filter):
+        both_periods = isinstance(new, Filter) and new.test == old.test == Test.DURING
+        return both_periods or new.field is old.field
+    if isinstance(new, Show | Entity):
+        return isinstance(new, Show) and isinstance(old, Show) and bool(new.grain and old.grain)
+    return type(new) is type(old) and not isinstance(new, Related)
+
+
+def _features(how: str, new: Sequence[Piece], reading: Reading) -> Features:
+    sentence = reading.sentence
+    said = [piece for piece in new if piece.words]
+    asks = any(isinstance(piece.part, Measure | Order) for piece in said)
+    shows = any(isinstance(piece.part, Show | Entity) for piece in said)
+    return {
+        f"{how}/": 1.0,
+        f"{how}/asks for a figure": float(asks),
+        f"{how}/asks for rows": float(shows and not asks and not sentence.cues(*_RESHAPING)),
+        "follows/points back": float(bool(sentence.cues(*_POINTING_BACK))),
+        "follows/reshapes": float(bool(sentence.cues(*_RESHAPING)) and not asks),
+        "follows/in other terms": float(bool(sentence.cues("as", "rather")) and not shows),
+        "follows/only filters": float(not asks and not shows),
+        "follows/short": float(len(sentence.tokens) <= _SHORT),
+        "follows/names a table": max((mention.fit for mention in reading.of_tables), default=0.0),
+    }

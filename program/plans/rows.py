@@ -1,0 +1,251 @@
+"""Write the rows that a plan reads: its joins, filters, subqueries and standing rules."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import date
+
+from sorgu.plans.fields import Role, column_sql, yes_and_no
+from sorgu.plans.plan import Filter, Option, Plan, Related, Test, field_of
+from sorgu.plans.routes import Step
+from sorgu.plans.schema import Schema
+from sorgu.sql.names import identifier, literal, table_identifier
+from sorgu.sql.stored_forms import in_range
+
+_OPPOSITES = {
+    Test.EQUAL: "<>",
+    Test.ABOVE: "<=",
+    Test.AT_LEAST: "<",
+    Test.BELOW: ">=",
+    Test.AT_MOST: ">",
+}
+
+
+class Rows:
+    def __init__(self, plan: Plan, schema: Schema, question: str) -> None:
+        self.plan, self.schema, self.question = plan, schema, question
+        self.paths = plan.routes.paths
+        self._filters: dict[Step | None, list[Filter]] = defaultdict(list)
+        for one in plan.filters:
+            branches = map(plan.routes.branch, one.field.tables)
+            self._filters[next(filter(None, branches), None)].append(one)
+        self._related: dict[Step | None, list[Related]] = defaultdict(list)
+        for related in plan.related:
+            self._related[plan.routes.branch(related.table)].append(related)
+        portion = plan.portion
+        self._portion_branch = (
+            plan.routes.branch(portion.table) if isinstance(portion, Related) else None
+        )
+
+    def clauses(self, tables: Iterable[str], conditions: Sequence[str]) -> str:
+        """FROM and WHERE, for a query that reads `tables` and also needs `conditions`."""
+        plan, tables = self.plan, list(tables)
+        tests = self._tests(self._filters[None])
+        if Option.UNDER in plan.options:
+            tests = self._under_a_manager()
+        tables += [table for one in self._filters[None] for table in one.field.tables]
+        for branch in dict.fromkeys([*self._filters, *self._related]):
+            if branch:
+                tables.append(branch.origin)
+                if branch != self._portion_branch:
+                    tests += self._subqueries(branch)
+        # A share's whole keeps the rows that lack the table which tells the part from the rest.
+        optional = plan.portion.field.tables if isinstance(plan.portion, Filter) else ()
+        return self._scope(plan.root, tables, [*tests, *conditions], optional)
+
+    def portion(self) -> str:
+        """The condition on the rows whose share is asked."""
+        if self._portion_branch:
+            return " AND ".join(self._subqueries(self._portion_branch))
+        assert isinstance(self.plan.portion, Filter)
+        return condition(self.plan.portion, self.schema)
+
+    def _tests(self, filters: Sequence[Filter]) -> list[str]:
+        tests = [condition(one, self.schema) for one in filters]
+        if Option.EITHER in self.plan.options and self.plan.filters[-1] in filters:
+            tests[-2:] = [f"({' OR '.join(tests[-2:])})"]
+        return tests
+
+    def _under_a_manager(self) -> list[str]:
+        root, filters = self.plan.root, self._filters[None]
+        key = self.schema.key_to_itself(root)
+        assert key
+        naming = [one for one in filters if one.field in self.schema.label(root)]
+        inner = f"SELECT {self._column(root, key.target_columns[0])} FROM {self._table(root)}"
+        manager = f"{inner} WHERE {' AND '.join(self._tests(naming))}"
+        others = self._tests([one for one in filters if one not in naming])
+        return [f"{self._column(root, key.columns[0])} IN ({manager})", *others]
+
+    def _subqueries(self, branch: Step) -> list[str]:
+        filters, related = self._filters[branch], self._related[branch]
+        groups = [filters]
+        if Option.BOTH in self.plan.options and filters:
+            groups = [[one] for one in filters]
+        subqueries = []
+        for group in groups:
+            tables = [*(r.table for r in related), *(t for one in group for t in one.field.tables)]
+            absent = any(one.absent for one in related)
+            subqueries.append(self._subquery(branch, tables, self._tests(group), absent=absent))
+        return subqueries
+
+    def _subquery(self, branch: Step, tables: list[str], tests: list[str], *, absent: bool) -> str:
+        negation, key = "NOT " if absent else "", branch.key
+        # SQLite would scan the inner table once for each outer row of an EXISTS.
+        if self.schema.dialect != "sqlite" or len(key.columns) > 1:
+            rows = self._scope(branch.table, tables, [self._on(branch), *tests])
+            return f"{negation}EXISTS (SELECT 1 {rows})"
+        inner, outer = (
+            self._column(key.table, key.columns[0]),
+            self._column(key.target, key.target_columns[0]),
+        )
+        tests = [*self._join_conditions(branch), *tests]
+        if absent:
+            tests.append(f"{inner} IS NOT NULL")
+        return f"{outer} {negation}IN (SELECT {inner} {self._scope(branch.table, tables, tests)})"
+
+    def _scope(
+        self, start: str, tables: list[str], tests: list[str], optional: Sequence[str] = ()
+    ) -> str:
+        tables = [start, *tables]
+        header = self._header(start)
+        rules = self._rules(start, [*self._steps(start, [*tables, *optional]), *header])
+        tables += [table for _, read in rules for table in read]
+        steps = self._steps(start, tables)
+        sql = f"FROM {self._table(start)}"
+        for step in self._steps(start, [*tables, *optional]):
+            join = "JOIN" if step in steps else "LEFT JOIN"
+            sql += f" {join} {self._table(step.table)} ON {self._on(step)}"
+        tests = list(dict.fromkeys([*tests, *(rule for rule, _ in rules)]))
+        return f"{sql} WHERE {' AND '.join(tests)}" if tests else sql
+
+    def _steps(self, start: str, tables: Iterable[str]) -> list[Step]:
+        depth = len(self.paths[start])
+        return list(dict.fromkeys(step for table in tables for step in self.paths[table][depth:]))
+
+    def _header(self, table: str) -> list[Step]:
+        """The lines of a cancelled invoice are cancelled too. Lines have no date of their own."""
+        header = self.schema.dated_table(table)
+        return [step for step in self.paths.get(header, ())[-1:] if step.origin == table]
+
+    def _rules(self, start: str, steps: Sequence[Step]) -> list[tuple[str, tuple[str, ...]]]:
+        """The glossary's rules, less those about what the question itself tests or includes."""
+        plan = self.plan
+        parts = [
+            *plan.filters,
+            *plan.shown,
+            *plan.contrast,
+            *([plan.portion] if plan.portion else []),
+        ]
+        fields = [field for field in map(field_of, parts) if field and field.role != Role.CONDITION]
+        spoken_of = {place for field in (*fields, *plan.waived) for place in field.reads}
+        looked_up = {step.table for step in steps if not step.to_many}
+        rules = []
+        for rule in self.schema.glossary.rules_for({start, *(step.table for step in steps)}):
+            if rule.except_lookups and rule.table in looked_up:
+                continue
+            in_reach = all(self._can_join(start, table) for table in rule.tables)
+            if (
+                in_reach
+                and spoken_of.isdisjoint(rule.columns)
+                and not rule.lifted_by(self.question)
+            ):
+                rules.append((f"({rule.sql})" if " OR " in rule.sql else rule.sql, rule.tables))
+        return rules
+
+    def _can_join(self, start: str, table: str) -> bool:
+        """Whether `table` lies past `start`; and, in the outer query, repeats none of its rows."""
+        if start == self.plan.root:
+            return table in self.plan.routes.single
+        return self.paths.get(table, ())[: len(self.paths[start])] == self.paths[start]
+
+    def _on(self, step: Step) -> str:
+        key = step.key
+        pairs = [
+            f"{self._column(key.table, a)} = {self._column(key.target, b)}" for a, b in key.pairs
+        ]
+        return " AND ".join([*pairs, *self._join_conditions(step)])
+
+    def _join_conditions(self, step: Step) -> list[str]:
+        joins = self.schema.glossary.joins
+        return [join.condition for join in joins if join.condition and join.key == step.key]
+
+    def _column(self, table: str, name: str) -> str:
+        return column_sql(self.schema.catalog[table], name, self.schema.dialect)
+
+    def _table(self, name: str) -> str:
+        return table_source(name, self.schema)
+
+
+def table_source(name: str, schema: Schema) -> str:
+    """A table, or all the tables that split it by period."""
+    table, dialect = schema.catalog[name], schema.dialect
+    if not table.family:
+        return table_identifier(table, dialect)
+    columns = ", ".join(identifier(field.name, dialect) for field in schema.columns[name])
+    members = (table_identifier(member, dialect) for member in schema.families[table.family])
+    union = " UNION ALL ".join(f"SELECT {columns} FROM {member}" for member in members)
+    return f"({union}) {table_identifier(table, dialect)}"
+
+
+def condition(one: Filter, schema: Schema) -> str:
+    field, dialect = one.field, schema.dialect
+    if one.test == Test.HOLDS:
+        if one.negated:
+            return f"NOT ({field.sql})"
+        return f"({field.sql})" if " OR " in field.sql else field.sql
+    if one.test == Test.FILLED:
+        return _filled(one)
+    if one.test == Test.DURING:
+        return _during(one, dialect)
+    if one.against:
+        whole = f"(SELECT {one.against}({field.sql}) FROM {table_source(field.table, schema)})"
+        return f"{field.sql} {one.test} {whole}"
+    if not one.negated:
+        return tested(field.sql, one.test, one.values, dialect)
+    answers = yes_and_no(field.column) if field.column and field.role == Role.FLAG else None
+    if answers:
+        return tested(field.sql, Test.IN, answers[1:], dialect)
+    sql = tested(field.sql, one.test, one.values, dialect, negated=True)
+    # Whoever is not in Ankara includes those with no city.
+    return (
+        f"({sql} OR {field.sql} IS NULL)"
+        if field.column and field.column.profile.has_nulls
+        else sql
+    )
+
+
+def tested(
+    sql: str, test: Test, values: Sequence[object], dialect: str, *, negated: bool = False
+) -> str:
+    written = [literal(value, dialect) for value in values]
+    negation = "NOT " if negated else ""
+    if test == Test.BETWEEN:
+        return f"{sql} {negation}BETWEEN {written[0]} AND {written[1]}"
+    if test == Test.LIKE:
+        return f"{sql} {negation}LIKE {written[0]}"
+    if len(written) > 1:
+        return f"{sql} {negation}IN ({', '.join(written)})"
+    test = Test.EQUAL if test == Test.IN else test
+    return f"{sql} {_OPPOSITES[test] if negated else test} {written[0]}"
+
+
+def _filled(one: Filter) -> str:
+    sql, column = one.field.sql, one.field.column
+    if column and "" in column.pool:
+        sql = f"NULLIF({sql}, '')"
+    return f"{sql} IS NULL" if one.negated else f"{sql} IS NOT NULL"
+
+
+def _during(one: Filter, dialect: str) -> str:
+    field = one.field
+    start, end = (day if isinstance(day, date) else None for day in one.values)
+    assert field.column
+    if field.role == Role.DATE:
+        return in_range(field.sql, field.column, start, end, dialect)
+    last = date.fromordinal(end.toordinal() - 1).year if end else None
+    if start and start.year == last:
+        return f"{field.sql} = {last}"
+    tests = [
+        f"{field.sql} >= {start.year}" if start else "",
+        f"{field.sql} <= {last}" if last else "",
+    ]
+    return " AND ".join(filter(None, tests))

@@ -1,0 +1,266 @@
+"""A database as the planner sees it: fields, keys, and an index of all their names."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache
+
+from sorgu.knowledge.glossary import Glossary
+from sorgu.knowledge.terms import Term
+from sorgu.plans.computed import computed_fields, term_fields
+from sorgu.plans.fields import Field, Role, column_field, concepts_of
+from sorgu.plans.names import NameIndex, read_name
+from sorgu.plans.routes import Graph
+from sorgu.retrievers.catalog import Catalog, Column, Key, Table
+from sorgu.retrievers.language.text import local_name, tokens
+
+_FEW_VALUES = 40  # up to so many, a column's values are read as words with a meaning
+_MOST_SPELLINGS = 150_000  # further values are found only when a question spells them out whole
+_LONGEST_NAME = 8
+_DESCRIBED = 0.85
+_BY_ROLE = 0.9  # sales_rep_id also names the table of employees
+_SIDE_AMOUNTS = {
+    "#tax",
+    "#discount",
+    "#fee",
+    "#commission",
+    "#refund",
+    "#stock",
+    "#freight",
+    "#cost",
+}
+# For the first concepts that a table's name has: what its numbers are called, and how surely.
+_MEANINGS = (
+    (
+        {"#expense", "#cost", "#purchase"},
+        [(Role.AMOUNT, "expense", 0.9), (Role.AMOUNT, "spend", 0.8)],
+    ),
+    ({"#refund"}, [(Role.AMOUNT, "refund", 0.9)]),
+    (
+        {"#sale", "#order", "#invoice", "#booking"},
+        [
+            (Role.AMOUNT, "revenue", 0.9),
+            (Role.AMOUNT, "sale", 0.9),
+            (Role.AMOUNT, "spend", 0.8),
+            (Role.QUANTITY, "sale", 0.8),
+        ],
+    ),
+    (
+        {"#payment"},
+        [(Role.AMOUNT, "payment", 0.9), (Role.AMOUNT, "revenue", 0.7), (Role.AMOUNT, "spend", 0.7)],
+    ),
+)
+_PARTIAL_AMOUNT = 0.1
+_NEARLY_ALL = 0.85
+_NOT_LABELS = {"#address", "#postcode", "#phone", "#email", "#street", "#website", "#note"}
+_SIDE_DATES = {"#birth", "#updated", "#deleted", "#end", "#due", "#cancelled", "#quit"}
+
+
+@dataclass(frozen=True)
+class Cell:
+    field: Field
+    value: object
+    proper: bool = False  # one of many names, such as a customer's
+
+
+Target = str | Field | Cell  # a text is a table's name
+
+
+class Schema:
+    """Built once for a catalog. Backups are left out, and tables split by period count as one."""
+
+    def __init__(self, catalog: Catalog, glossary: Glossary, dialect: str) -> None:
+        self.catalog, self.glossary, self.dialect = catalog, glossary, dialect
+        self.families: dict[str, list[Table]] = defaultdict(list)
+        for table in catalog.tables:
+            if table.family and not table.copy_of:
+                self.families[table.family].append(table)
+        tables = [table for table in catalog.tables if self._stands_for_itself(table)]
+        self.graph = Graph(catalog, {table.name for table in tables})
+        self.names: NameIndex[Target] = NameIndex()
+        self.columns = {
+            table.name: [column_field(table, c, dialect) for c in table.columns if not c.secret]
+            for table in tables
+        }
+        self.fields = {name: list(fields) for name, fields in self.columns.items()}
+        self.known_tables = set(glossary.known_columns)
+        self.label, self.main_date = cache(self._label), cache(self._main_date)
+        self._spellings_left = _MOST_SPELLINGS
+        for table in tables:
+            self._add_table(table)
+        for term in glossary.terms():
+            if term.kind != "term" and set(term.joined) <= self.fields.keys():
+                self._add_term(term)
+
+    def field(self, table: str, name: str) -> Field | None:
+        return next((field for field in self.columns.get(table, ()) if field.name == name), None)
+
+    def with_role(self, table: str, *roles: Role) -> list[Field]:
+        return [field for field in self.fields[table] if field.role in roles]
+
+    def identity(self, table: str) -> list[Field]:
+        """The fields that tell a table's rows apart."""
+        primary = [field for field in self.columns[table] if field.column and field.column.primary]
+        steps = self.graph.steps.get(table, ())
+        referred = [step.key.target_columns for step in steps if step.key.target == table]
+        if primary or not referred:
+            return primary
+        return [field for field in self.columns[table] if field.name in referred[0]]
+
+    def _label(self, table: str) -> list[Field]:
+        """The fields by which people know a table's rows."""
+        labels = self.with_role(table, Role.LABEL)
+        surnames = [field for field in labels if "#last_name" in field.concepts]
+        given = [f for f in labels if "#first_name" in f.concepts and f not in surnames]
+        if given and surnames:
+            return [given[0], surnames[0]]
+        if labels:
+            own_words = concepts_of(self.catalog[table])
+            return [min(labels, key=lambda field: _rank_as_label(field, own_words))]
+        texts = [
+            f
+            for f in self.with_role(table, Role.KEY, Role.TEXT, Role.CATEGORY)
+            if _tells_rows_apart(f)
+        ]
+        is_document = bool(self.with_role(table, Role.DATE) and self.with_role(table, Role.AMOUNT))
+        texts.sort(key=lambda field: _has_spaces(field) == is_document)
+        return (texts or self.identity(table) or self.columns[table])[:1]
+
+    def document_number(self, table: str) -> Field | None:
+        """The number that people know a row by, where that is not its key."""
+        label = self.label(table)[0]
+        return label if label.role == Role.KEY and label not in self.identity(table) else None
+
+    def _main_date(self, table: str) -> Field | None:
+        """The date that a period means, unless the question names another."""
+        stated = self.field(table, self.catalog[table].main_date)
+        dates = self.with_role(table, Role.DATE) or self.with_role(table, Role.YEAR)
+        return stated or min(dates, key=_rank_as_main_date, default=None)
+
+    def key_to_itself(self, table: str) -> Key | None:
+        return next((key for key in self.catalog[table].keys if key.target == table), None)
+
+    def dated_table(self, table: str) -> str:
+        """An invoice's lines have no date of their own, and take the invoice's."""
+        if self.main_date(table):
+            return table
+        parents = [step.table for step in self.graph.steps.get(table, ()) if not step.to_many]
+        dated = [parent for parent in parents if self.with_role(parent, Role.DATE)]
+        return max(dated, key=lambda parent: self.catalog[parent].row_count or 0, default=table)
+
+    def _stands_for_itself(self, table: Table) -> bool:
+        return not table.copy_of and (not table.family or self.families[table.family][0] is table)
+
+    def _add_table(self, table: Table) -> None:
+        title = local_name(table.family or table.name)
+        self._add_names(table.name, title, table)
+        for field in self.columns[table.name]:
+            assert field.column
+            self._add_names(field, field.name, field.column, owner=title)
+            self._add_values(field)
+        parents = [key.target for key in table.keys if key.target in self.columns]
+        for key in table.keys:
+            if key.target in parents and len(key.columns) == 1:
+                role = [w for w in read_name(key.columns[0]).words if w not in ("id", "no", "code")]
+                if role:
+                    self.names.add(key.target, " ".join(role), trust=_BY_ROLE)
+        sells = concepts_of(table) & {
+            "#sale",
+            "#order",
+            "#invoice",
+            "#purchase",
+            "#line",
+            "#basket",
+        }
+        of_parents = [field for parent in parents if sells for field in self.columns[parent]]
+        for computed in computed_fields(self.columns[table.name], of_parents, self.dialect):
+            self.fields[table.name].append(computed.field)
+            self._add_values(computed.field)
+            for name in computed.names:
+                self.names.add(computed.field, name, owner=computed.aside)
+        self._add_meanings(table)
+
+    def _add_meanings(self, table: Table) -> None:
+        """An amount is what its table makes it: revenue in orders, a payment in payments."""
+        concepts = concepts_of(table)
+        fields = [
+            f
+            for f in self.with_role(table.name, Role.AMOUNT, Role.QUANTITY)
+            if not f.concepts & _SIDE_AMOUNTS
+        ]
+        meanings = next((meanings for kinds, meanings in _MEANINGS if concepts & kinds), [])
+        for field in fields:
+            is_partial = bool(field.concepts & {"#net", "#gross"}) or field.name == "gross"
+            for role, word, trust in [*meanings, (Role.AMOUNT, "amount", 0.9)]:
+                if field.role == role:
+                    self.names.add(field, word, trust=trust - _PARTIAL_AMOUNT * is_partial)
+
+    def _add_names(self, target: Target, name: str, named: Table | Column, owner: str = "") -> None:
+        for text in (name, *named.synonyms):
+            self.names.add(target, text, owner)
+        gist = re.split(r"[.;:(,]", named.description)[0]
+        if 0 < len(tokens(gist)) <= _LONGEST_NAME:
+            self.names.add(target, gist, owner, _DESCRIBED)
+
+    def _add_values(self, field: Field) -> None:
+        column = field.column
+        if not column or field.role in (Role.DATE, Role.YEAR):
+            return
+        for code, meanings in column.labels:
+            for meaning in re.split(r"[,;/()]", meanings):
+                if tokens(meaning):
+                    self.names.add(Cell(field, code), meaning)
+        if field.role == Role.FLAG:
+            return
+        for value in column.values:
+            words = tokens(value)
+            if not 0 < len(words) <= _LONGEST_NAME or "".join(words).isdigit():
+                continue
+            is_few = len(column.values) <= _FEW_VALUES and not column.partial
+            if is_few and not _names_people(field):
+                self.names.add(Cell(field, value), value, is_value=True)
+            elif self._spellings_left:
+                self._spellings_left -= 1
+                self.names.add_spelling(Cell(field, value, proper=True), words)
+
+    def _add_term(self, term: Term) -> None:
+        """A term belongs to the table from which all its others have one row."""
+        roots = [t for t in term.joined if set(term.joined) <= self.graph.routes(t).single]
+        if not roots or (term.sql == "COUNT(*)" and not term.where):  # any plan can count
+            return
+        for field in term_fields(
+            term, roots[0], self.dialect, is_line=self.dated_table(roots[0]) != roots[0]
+        ):
+            self.fields[field.table].append(field)
+            for name in (term.name, *term.synonyms):
+                self.names.add(field, name)
+
+
+def _tells_rows_apart(field: Field) -> bool:
+    if not field.column or not field.column.values or field.concepts & _NOT_LABELS:
+        return False
+    cells = field.column.pool
+    return len(set(cells) - {None, ""}) >= _NEARLY_ALL * len(cells)
+
+
+def _has_spaces(field: Field) -> bool:
+    """A name has them, and a code has none."""
+    values = field.column.values if field.column else ()
+    return 2 * sum(" " in value for value in values) >= len(values)
+
+
+def _names_people(field: Field) -> bool:
+    return bool(field.concepts & {"#first_name", "#last_name", "#full_name"}) and (
+        "#name" not in field.concepts or read_name(field.name).words == ("ad",)
+    )
+
+
+def _rank_as_label(field: Field, own_words: frozenset[str]) -> tuple[bool, bool]:
+    """`customer_name` before `contact_name`, and a name before a title."""
+    others = field.concepts - own_words - {"#name", "#first_name", "#full_name", "#title"}
+    return bool(others - {"#company"}), "#name" not in field.concepts
+
+
+def _rank_as_main_date(field: Field) -> tuple[bool, bool]:
+    has_gaps = bool(field.column and field.column.profile.has_nulls)
+    return bool(field.concepts & _SIDE_DATES), has_gaps

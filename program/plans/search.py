@@ -1,0 +1,164 @@
+"""Search for the choices of pieces that explain a question best."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sorgu.plans import follow_up
+from sorgu.plans.assemble import assemble, fits_root
+from sorgu.plans.comparisons import comparison_pieces
+from sorgu.plans.features import of_plan, of_route
+from sorgu.plans.fields import Field
+from sorgu.plans.filters import filter_pieces
+from sorgu.plans.leftovers import Leftovers, used_by
+from sorgu.plans.measures import measure_pieces
+from sorgu.plans.outputs import output_pieces
+from sorgu.plans.plan import Arithmetic, Limit, Order, Per, Plan
+from sorgu.plans.reading import Features, Piece, Reading
+from sorgu.plans.routes import Routes
+from sorgu.plans.schema import Schema
+from sorgu.plans.sentence import NOWHERE, Span
+
+_PRODUCERS = (filter_pieces, comparison_pieces, measure_pieces, output_pieces)
+_ONLY_ONE = (Order, Limit, Per, Arithmetic)
+_BEAM = 40  # choices kept for each root
+_OPTIONS = 12  # pieces tried for each word
+_ASSEMBLED = 150
+
+
+@dataclass(frozen=True, kw_only=True)
+class Candidate:
+    plan: Plan
+    schema: Schema
+    score: float
+    pieces: tuple[Piece, ...]
+    left: Mapping[int, Features]  # each token that no piece explains
+    whole: Features  # those of the plan as a whole
+    follows_up: bool
+
+    @property
+    def features(self) -> Features:
+        total: Features = defaultdict(float)
+        routes = (
+            of_route(piece, self.plan.routes, self.schema)
+            for piece in self.pieces
+            if piece.features
+        )
+        for features in (
+            self.whole,
+            *self.left.values(),
+            *routes,
+            *(p.features for p in self.pieces),
+        ):
+            for name, value in features.items():
+                total[name] += value
+        return {name: value for name, value in total.items() if value}
+
+
+class _State(NamedTuple):
+    promise: float  # the score, with the cost of leaving each explained word added back
+    score: float
+    pieces: tuple[Piece, ...]
+    explained: Span
+
+
+def weigh(features: Features, weights: Mapping[str, float]) -> float:
+    return sum([weights.get(name, 0.0) * value for name, value in features.items()])
+
+
+class Search:
+    """`earlier` is the reading of the question that this one may follow up."""
+
+    def __init__(
+        self, reading: Reading, weights: Mapping[str, float], earlier: Candidate | None = None
+    ) -> None:
+        self.reading, self.weights = reading, weights
+        self.leftovers = Leftovers(reading)
+        self._earlier = follow_up.inherited(earlier.pieces) if earlier else []
+        self._earlier_root = earlier.plan.root if earlier else ""
+        pieces = (piece for produce in _PRODUCERS for piece in produce(reading))
+        self._scores = {piece: weigh(piece.features, weights) for piece in pieces}
+
+    def ranked(self) -> list[Candidate]:
+        states = [(*found, routes) for routes in self.reading.roots for found in self._beam(routes)]
+        states.sort(key=lambda found: -found[0])
+        candidates: list[Candidate] = []
+        for _, state, routes in states:
+            candidates += self._candidates(state, routes)
+            if len(candidates) >= _ASSEMBLED:
+                break
+        return sorted(candidates, key=lambda candidate: -candidate.score)
+
+    def _beam(self, routes: Routes) -> list[tuple[float, _State]]:
+        """Each choice with an estimate of its final score."""
+        near: set[str | Field] = {table for table in routes.single if len(routes.paths[table]) <= 1}
+        positions = range(len(self.reading.sentence.tokens))
+        costs = [-weigh(self.leftovers.features(p, near), self.weights) for p in positions]
+        beam = [_State(0.0, 0.0, (), NOWHERE)]
+        for options in self._decisions(routes, costs):
+            grown = list(beam)
+            for state in beam:
+                kinds = {type(piece.part) for piece in state.pieces}
+                for score, piece in options:
+                    is_second = isinstance(piece.part, _ONLY_ONE) and type(piece.part) in kinds
+                    if is_second or (
+                        not state.explained.isdisjoint(piece.words)
+                        and any(map(piece.clashes, state.pieces))
+                    ):
+                        continue
+                    gain = sum([costs[position] for position in piece.words - state.explained])
+                    grown.append(
+                        _State(
+                            state.promise + score + gain,
+                            state.score + score,
+                            (*state.pieces, piece),
+                            state.explained | piece.words,
+                        )
+                    )
+            grown.sort(key=lambda state: -state.promise)
+            beam = grown[:_BEAM]
+        said = self.weights.get("root said", 0.0) * self.reading.fit(routes.root)
+        return [(state.promise - sum(costs) + said, state) for state in beam]
+
+    def _decisions(self, routes: Routes, costs: Sequence[float]) -> list[list[tuple[float, Piece]]]:
+        """The pieces that start at each word, and then those that go without saying."""
+        decisions: dict[tuple[str, int], list[tuple[float, Piece]]] = defaultdict(list)
+        for piece, score in self._scores.items():
+            if fits_root(piece.part, routes):
+                score += weigh(of_route(piece, routes, self.reading.schema), self.weights)
+                decisions[piece.choice, min(piece.claims, default=0)].append((score, piece))
+
+        def promise(option: tuple[float, Piece]) -> float:
+            return option[0] + sum(costs[position] for position in option[1].words)
+
+        return [
+            sorted(decisions[key], key=promise, reverse=True)[:_OPTIONS]
+            for key in sorted(decisions)
+        ]
+
+    def _candidates(self, state: _State, routes: Routes) -> Iterator[Candidate]:
+        reading = self.reading
+        unexplained = [p for p in range(len(reading.sentence.tokens)) if p not in state.explained]
+        for pieces, following in follow_up.readings(state.pieces, self._earlier, reading):
+            if following and not all(fits_root(piece.part, routes) for piece in pieces):
+                continue
+            for plan in assemble(pieces, routes, reading.schema):
+                used = used_by(plan, pieces, reading)
+                left = {
+                    position: self.leftovers.features(position, used) for position in unexplained
+                }
+                tables = [table for table in used if isinstance(table, str)]
+                whole = of_plan(plan, pieces, reading, tables) | following
+                if following:
+                    whole["follows/other root"] = float(routes.root != self._earlier_root)
+                score = sum(weigh(features, self.weights) for features in (whole, *left.values()))
+                yield Candidate(
+                    plan=plan,
+                    schema=reading.schema,
+                    score=state.score + score,
+                    pieces=tuple(pieces),
+                    left=left,
+                    whole=whole,
+                    follows_up=bool(following),
+                )
