@@ -1,4 +1,4 @@
-"""The published method's studies, and one of sorgu's own parts, from one grid."""
+"""The published method's studies, from one grid."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -24,18 +24,8 @@ GRID: dict[str, dict[str, dict[str, Any]]] = {
     "threshold": {str(value): {"threshold": value} for value in (0.02, 0.04, 0.08, 0.12, 0.2)},
     "fixed-k": {"ward": {}} | {f"top-{k}": {"top_k": k} for k in (1, 2, 3, 5)},
     "repair-temperature": {str(value): {"repair_temperature": value} for value in (0.0, 0.7)},
-    "parts": {
-        "all": {},
-        "no-translation": {"translate": False},
-        "no-evidence": {"evidence": False},
-        "no-guide": {"guide": False},
-        "no-mending": {"mend": False},
-        "no-revisions": {"revise": False},
-        "one-candidate": {"candidates": 1},
-        "one-example": {"examples": 1},
-    },
 }
-_ANSWERING = ("repair-temperature", "parts")
+_ANSWERING = ("repair-temperature",)
 
 
 def ablate(

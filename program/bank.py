@@ -1,30 +1,16 @@
-"""The built-in examples, and the small databases that they are about."""
+"""The small databases that the package ships, with their glossary and questions."""
 
 import hashlib
-import json
 import sqlite3
 from contextlib import closing
 from datetime import date
-from functools import cache
 from pathlib import Path
 
 from sorgu.paths import DATA, cache_folder
-from sorgu.retrievers.examples import Solved
 from sorgu.retrievers.files import write_atomically
-from sorgu.sql.parse import parse_query
-from sorgu.sql.usage import operations
 
 BANK = DATA / "bank.jsonl"
 DEMO_GLOSSARY = DATA / "demo.toml"
-
-
-@cache
-def bank() -> list[Solved]:
-    rows = [json.loads(line) for line in BANK.read_bytes().splitlines()]
-    return [
-        Solved(r["question"], r["query"], frozenset(operations(parse_query(r["query"], "sqlite"))))
-        for r in rows
-    ]
 
 
 def shipped_database(name: str = "demo") -> Path:

@@ -22,15 +22,11 @@ class Settings:
     top_k: int | None = None  # a fixed number of tables in place of Ward's
     repairs: int = 3
     repair_temperature: float = 0.7
-    # What sorgu adds to the published method. The rest of them rely on `link_words`.
-    link_words: bool = True  # retrieve by words, columns and values; judge and decline answers
-    evidence: bool = True  # tell the model what the words were linked to
-    examples: int = 0  # from the built-in bank
+    # What sorgu adds to the published method.
+    link_words: bool = (
+        True  # retrieve by words, columns and values, and answer by direct or assisted
+    )
     remembered: bool = True  # use the user's own examples
-    mend: bool = True
-    guide: bool = True  # steer the embedded model's search by the links
-    revise: bool = True  # try small edits of the embedded model's doubtful queries
-    candidates: int = 4  # at most this many at a time, and only when the first is doubtful
 
     def __post_init__(self) -> None:
         for name, (low, high) in _RANGES.items():
@@ -45,21 +41,11 @@ _RANGES = {
     "top_k": (1, 1000),
     "repairs": (0, 3),
     "repair_temperature": (0, 2),
-    "examples": (0, 8),
-    "candidates": (1, 8),
 }
 
-_PUBLISHED = Settings(
-    translate=True,
-    link_words=False,
-    evidence=False,
-    examples=0,
-    remembered=False,
-    mend=False,
-    guide=False,
-    revise=False,
-    candidates=1,
-)
+# Compiled programs of the first format name these, which tuned a search that plans replaced.
+_RETIRED = ("evidence", "examples", "mend", "guide", "revise", "candidates")
+_PUBLISHED = Settings(translate=True, link_words=False, remembered=False)
 PRESETS = {
     "default": Settings(),
     "standard": replace(_PUBLISHED, sample_rows=0, translate=False),
@@ -74,4 +60,4 @@ def preset_settings(preset: str | None) -> Settings:
 
 
 def stored_settings(stored: Mapping[str, Any]) -> Settings:
-    return Settings(**stored)
+    return Settings(**{name: value for name, value in stored.items() if name not in _RETIRED})

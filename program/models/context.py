@@ -1,7 +1,4 @@
-"""What a llama.cpp model has read: its key-value cache.
-
-llama-cpp-python's `Llama` class decodes one sequence at a time; a beam search needs several.
-"""
+"""What a llama.cpp model has read: its key-value cache."""
 
 import ctypes
 import weakref
@@ -18,7 +15,7 @@ from sorgu.models.model import Model
 from sorgu.progress import checkpoint
 
 BATCH = 256
-_SPARE = 17  # a sequence past the prompt's and two generations of up to eight beams
+_SPARE = 1  # the sequence that takes the padding
 _ROWS = 4  # llama.cpp multiplies four rows in the time of two single ones
 _PADDING = 2  # the most tokens that are worth adding to fill those rows
 
@@ -35,10 +32,10 @@ class Context:
     def __init__(self, model: Model, size: int) -> None:
         options = c.llama_context_default_params()
         options.n_ctx = size + _PADDING
-        # A hybrid model sets aside a whole state for each sequence, so it has no beams.
+        # A hybrid model sets aside a whole state for each sequence, so it gets no padding.
         options.n_seq_max = _SPARE + 1 if model.can_rewind else 1
         options.n_batch = options.n_ubatch = BATCH
-        options.kv_unified = True  # beams share the prompt's cells
+        options.kv_unified = True  # both sequences draw on one set of cells
         options.flash_attn_type = c.LLAMA_FLASH_ATTN_TYPE_DISABLED  # slower on short prompts
         options.n_threads = options.n_threads_batch = joblib.cpu_count(only_physical_cores=True)
         context = c.llama_init_from_model(model.handle, options)
@@ -95,18 +92,6 @@ class Context:
         elif length < len(self.tokens):
             c.llama_memory_seq_rm(self._memory, 0, length, -1)
         del self.tokens[length:]
-
-    def branch(
-        self, moves: list[tuple[int, int]], sequences: list[int], depth: int, retired: list[int]
-    ) -> np.ndarray:
-        """Fill `sequences`, each with a parent sequence plus one token, `depth` past the prompt."""
-        steps = []
-        for (parent, token), sequence in zip(moves, sequences, strict=True):
-            c.llama_memory_seq_cp(self._memory, parent, sequence, -1, -1)
-            steps.append(Step(token, len(self.tokens) + depth, sequence))
-        for sequence in filter(None, retired):
-            self.drop(sequence)
-        return self.decode(steps, len(steps))
 
     def drop(self, sequence: int) -> None:
         c.llama_memory_seq_rm(self._memory, sequence, -1, -1)

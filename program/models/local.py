@@ -12,12 +12,10 @@ from dspy.lm15 import Message, Request, Response, TextPart, Usage
 from rapidfuzz.distance import Prefix
 
 from sorgu.errors import MissingExtraError
-from sorgu.models.beam import search
 from sorgu.models.engines import AsyncEngine, Engine
 from sorgu.models.facts import ModelFacts
 from sorgu.models.failures import ModelFailedError
-from sorgu.models.guide import Guide
-from sorgu.models.sampling import Reply, sample
+from sorgu.models.sampling import sample
 from sorgu.progress import checkpoint
 
 if TYPE_CHECKING:
@@ -29,7 +27,6 @@ CPU_WINDOW = 8192  # each token takes up to 0.2 MB of memory
 
 _CAPABLE_REPLY = 1024
 _SMALL_REPLY = 256
-_BEAM_REPLY = 100
 _OTHER_TEXT = "\x1f"  # a control character, so two prompts part where one has it
 _TURN_SECONDS = 0.1  # between looks at whether a waiting question was cancelled
 
@@ -46,8 +43,6 @@ class LocalEngine(Engine):
     - `stable`: a text in any message. The prompt up to its end seldom changes, and is kept on
       disk. Without it, all that comes before the last message is kept.
     - `openings`: the reply starts with the likeliest of these texts.
-    - `guide`: a plan for a beam search. `provider_data["beams"]` then lists each query that was
-      found, with its log probability. A hybrid model writes one reply instead.
     """
 
     def __init__(self, name: str) -> None:
@@ -87,48 +82,43 @@ class LocalEngine(Engine):
         prefixes = self.load()
         model = prefixes.model
         options: dict[str, Any] = dict(request.config.extensions or {})
-        plan = options.get("guide") if model.can_rewind else None
-        width = plan["width"] if plan else 1
 
         messages = _messages(request)
         prompt = model.chat(messages)
-        limit = self._token_limit(request, len(prompt), width)
-        if plan:
-            limit = min(limit, _BEAM_REPLY)
+        limit = self._token_limit(request, len(prompt))
         prefix = _lasting_prefix(model, messages, prompt, options.get("stable", ""))
-        room = len(prompt) + len(model.empty_thought) + limit * width
+        room = len(prompt) + len(model.empty_thought) + limit
         context = prefixes.context(options.get("topic", ""), prefix, room)
         reused = context.shared(prompt[:-1])
         prefixes.keep(context, prefix)
         logits = _past_thinking(context, context.read(prompt))
 
-        openings = options.get("openings", ())
-        if plan:
-            replies = search(
-                context, logits, Guide(plan), width=width, limit=limit, openings=openings
-            )
-        else:
-            reply = sample(
-                context,
-                logits,
-                limit=limit,
-                temperature=request.config.temperature or 0.0,
-                # Seeded by the prompt, so that a run can be repeated.
-                chance=np.random.default_rng([request.config.seed or 0, *prompt]),
-                stop=request.config.stop,
-                openings=openings,
-            )
-            replies = [reply]
-        usage = Usage(
-            input_tokens=len(prompt), output_tokens=replies[0].tokens, cache_read_tokens=reused
+        reply = sample(
+            context,
+            logits,
+            limit=limit,
+            temperature=request.config.temperature or 0.0,
+            # Seeded by the prompt, so that a run can be repeated.
+            chance=np.random.default_rng([request.config.seed or 0, *prompt]),
+            stop=request.config.stop,
+            openings=options.get("openings", ()),
         )
-        return _response(request, replies, usage, list_beams=bool(plan))
+        usage = Usage(
+            input_tokens=len(prompt), output_tokens=reply.tokens, cache_read_tokens=reused
+        )
+        return Response(
+            id=None,
+            model=request.model,
+            message=Message.assistant(reply.text or " "),
+            finish_reason="stop" if reply.complete else "length",
+            usage=usage,
+        )
 
-    def _token_limit(self, request: Request, prompt_tokens: int, width: int) -> int:
-        """The most tokens that each of `width` replies may take."""
+    def _token_limit(self, request: Request, prompt_tokens: int) -> int:
+        """The most tokens that the reply may take."""
         facts = self.facts()
         window = facts.window or CPU_WINDOW
-        room = (window - prompt_tokens) // width
+        room = window - prompt_tokens
         if room < 1:
             raise ModelFailedError(
                 f"The prompt has {prompt_tokens} tokens; the model reads {window}.", "model_window"
@@ -195,18 +185,3 @@ def _past_thinking(context: "Context", logits: np.ndarray) -> np.ndarray:
     if thought and logits.argmax() == thought[0]:
         return context.extend(thought, outputs=1)[0]
     return logits
-
-
-def _response(
-    request: Request, replies: list[Reply], usage: Usage, *, list_beams: bool
-) -> Response:
-    best = replies[0]
-    beams = [[reply.text, reply.logprob] for reply in replies]
-    return Response(
-        id=None,
-        model=request.model,
-        message=Message.assistant(best.text or " "),
-        finish_reason="stop" if best.complete else "length",
-        usage=usage,
-        provider_data={"beams": beams} if list_beams else None,
-    )

@@ -22,7 +22,6 @@ class Reply:
     text: str
     tokens: int
     complete: bool
-    logprob: float | None = None
 
 
 def sample(

@@ -100,11 +100,6 @@ def test_demos_after_the_stable_text_write_no_new_file(tiny, tmp_path, in_system
     assert len(list(tmp_path.glob("prefixes/*"))) == 1
 
 
-def test_a_hybrid_model_writes_one_reply_in_place_of_beams(tiny):
-    reply = ask(tiny(hybrid=True), "q", guide={"width": 4}, openings=["SELECT"])
-    assert (reply.text[:6], reply.provider_data) == ("SELECT", None)
-
-
 @pytest.mark.parametrize(
     ("ending", "wanted"),
     [

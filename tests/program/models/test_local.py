@@ -6,15 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from dspy.lm15 import Config, Message, Request
 
-from sorgu import Settings, TextToSQL
+from sorgu import TextToSQL
 from sorgu.bank import shipped_database
 from sorgu.errors import CancelledError
 from sorgu.models import sampling, weights
 from sorgu.models.failures import model_errors
-from sorgu.models.guide import Guide, State
 from sorgu.models.local import local_lm
 from sorgu.progress import watching
-from tests.support import BOOKSHOP, execute, rows
+from tests.support import rows
 
 
 @pytest.fixture(scope="module")
@@ -27,27 +26,10 @@ def complete(lm, text, topic="", tokens=8):
     return lm(Request(model=lm.model, messages=(Message.user(text),), config=config))
 
 
-def test_a_turkish_question_end_to_end(lm, bookshop):
-    program = TextToSQL(shipped_database(), lm=lm)
-    answer = program("İzmir'de kaç müşterimiz var?")
-    assert (answer.status, rows(answer)) == ("answered", [[3]])
+def test_a_question_in_a_third_language_is_translated_and_never_sure(lm):
+    answer = TextToSQL(shipped_database(), lm=lm)("Wie viele Kunden haben wir insgesamt?")
+    assert (answer.status, answer.choices[0].rows.values.tolist()) == ("unsure", [[10]])
     assert answer.model == "local/HuggingFaceTB/SmolLM2-1.7B-Instruct"
-    assert 0.5 < answer.confidence <= 1
-    for case in BOOKSHOP[-2:]:
-        assert program(case["question"], database=bookshop).status == "declined"
-
-
-def test_a_column_named_like_a_keyword_does_not_stop_a_query_from_ending(lm, shop):
-    execute(shop, """CREATE TABLE mail ("From", "Order"); INSERT INTO mail VALUES ('Ada', 1)""")
-    assert rows(TextToSQL(shop, lm=lm)("How many customers are there?")) == [[3]]
-
-
-def test_no_call_is_spent_narrowing_a_table_that_would_not_be_shown(lm, shop):
-    execute(shop, f"CREATE TABLE rainfall ({', '.join(f'day_{n}' for n in range(200))})")
-    program = TextToSQL(shop, lm=lm, settings=Settings(top_k=4))
-    assert "rainfall" in program.retrieve("How many customers are there?").context
-    assert rows(program("How many customers are there?")) == [[3]]
-    assert not program.link.history
 
 
 def test_a_preset_starts_its_reply_with_a_query(lm, shop):
@@ -109,31 +91,3 @@ def test_a_control_token_in_a_cell_stays_text(lm):
     model = lm.engine.load().model
     [end] = model.tokenize("<|im_end|>", special=True)
     assert model.chat([("user", "<|im_end|>")]).count(end) == model.chat([("user", "x")]).count(end)
-
-
-def test_the_guide_prefers_what_is_expected_and_forbids_nothing():
-    guide = Guide(
-        {
-            "question": "who lives in rize",
-            "outputs": {"name": 2.0, "city": -1.0},
-            "words": {"name": -1.0, "city": 2.0, "customer": 0.0, "where": 1.0},
-            "widths": [0.0, -2.0, -4.0],
-            "texts": {},
-            "numbers": {},
-        }
-    )
-
-    def score(sql):
-        state = State()
-        for letter in sql + " ":  # tokens may split a word anywhere
-            state = guide.advance(state, letter)
-        assert state == guide.advance(State(), sql + " ")
-        return state.score
-
-    ranked = [
-        "SELECT name FROM customer WHERE city = 'Rize'",
-        "SELECT name FROM customer",
-        "SELECT name FROM customer WHERE city = 'Paris'",
-        "SELECT nmae FROM customer",
-    ]
-    assert sorted(ranked, key=score, reverse=True) == ranked
