@@ -63,6 +63,7 @@ class DefineTerms(dspy.Signature):
     A metric is one aggregate expression over its tables, joined by their keys; list first the
     table whose rows it adds up, and any table whose cancelled rows must be left out. It holds no
     period. A filter is a condition that picks a kind of row, such as customers among all parties.
+    A ratio is a fraction, never multiplied by 100: a question says when it wants a percentage.
     Use no aliases: write table.column where two of the tables have that column. Write today as
     CURRENT_DATE. What needs several steps, or a table twice, is a term: say how to compute it.
     Names and synonyms are what staff would type, in their language, singular and without
