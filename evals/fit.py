@@ -31,6 +31,7 @@ from sorgu.sql.usage import OPERATIONS, Usage, usage
 PICK = {"piece": 1.0, "plain": 0.3, "in_context": 0.3, "spelling": 0.2, "behind_anchor": 0.3}
 POOLED = 100  # tables; so large a catalog has something on every topic
 NEAR, FAR = 0.03, 0.12
+_ANOTHER_ENTRY = -0.1  # a word this far behind its best entry is about something else
 
 
 # For ablations: the features that each part of the retriever brings.
@@ -74,7 +75,9 @@ def fit_links(
 
 
 def write_weights(path: Path, weights: Weights) -> None:
-    stages = ",\n".join(f"{json.dumps(name)}: {json.dumps(own)}" for name, own in weights.items())
+    stages = ",\n".join(
+        f"{json.dumps(name)}: {json.dumps(stage)}" for name, stage in weights.items()
+    )
     write_atomically(path, f'{{"version": 2, "weights": {{\n{stages}\n}}}}\n'.encode())
 
 
@@ -124,7 +127,9 @@ class Fitter:
             behind = likeness.max(axis=0) - likeness
             labels = (behind < NEAR) * np.array([t in terms for t in alignment.spellings], float)
             labels[(behind >= NEAR) & (behind < FAR)] = np.nan
-            labels[(behind >= NEAR) & (np.asarray(features["behind_other_term"]) < -0.1)] = np.nan
+            labels[
+                (behind >= NEAR) & (np.asarray(features["behind_other_term"]) < _ANOTHER_ENTRY)
+            ] = np.nan
             yield features, labels
 
     def _values(self) -> Iterator[tuple[Features, np.ndarray]]:

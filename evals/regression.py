@@ -8,6 +8,8 @@ from scipy.special import expit, logsumexp
 
 from sorgu.retrievers.linker.weights import Features
 
+_TYPICAL_VARIANCE = 0.05  # of a label, given its features; only the speed of a fit depends on it
+
 
 def matrix(features: Features, names: Sequence[str], shape: tuple[int, ...]) -> np.ndarray:
     columns = [np.broadcast_to(features[name], shape) for name in names]
@@ -77,7 +79,7 @@ def _solve(
     prior: np.ndarray,
 ) -> np.ndarray:
     # The features are strongly correlated; whitening them saves most of the iterations.
-    curvature = rows.T @ rows * 0.05 + penalty * np.eye(len(prior))
+    curvature = rows.T @ rows * _TYPICAL_VARIANCE + penalty * np.eye(len(prior))
     whiten = np.linalg.inv(np.linalg.cholesky(curvature)).T
 
     def objective(point: np.ndarray) -> tuple[float, np.ndarray]:

@@ -69,12 +69,12 @@ class Linker:
         asked = list(dict.fromkeys([*required, *self._named_outright(question)]))
         sure = list(dict.fromkeys(filter(None, map(schema.leader, asked))))
         copies = [name for name in asked if not schema.leader(name)]
-        context = [*choose_context(search, scores, sure), *self._wording.labelled(question)]
         worded = self._wording.scores(question)
         ranked = self._ranking.order(search, [*sure, *search.best_set], worded)
         if top_k:
             context = [*sure, *(score.table for score in scores[:top_k])]
-        elif len(self.catalog.tables) > thresholds.MANY_TABLES:
+        else:
+            context = [*choose_context(search, scores, sure), *self._wording.labelled(question)]
             context = self._widened(context, ranked)
 
         links = self._links(search, question)
@@ -95,6 +95,8 @@ class Linker:
 
     def _widened(self, context: list[str], ranked: list[str]) -> list[str]:
         """Fitted chances are too sure of cryptic names, so the glossary's tables fill the rest."""
+        if len(self.catalog.tables) <= thresholds.MANY_TABLES:
+            return context
         wider = list(dict.fromkeys([*context, *self._ranking.described(ranked)]))
         return wider[: max(len(set(context)), thresholds.DESCRIBED_CONTEXT)]
 
