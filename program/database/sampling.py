@@ -25,7 +25,7 @@ VALUES_PER_COLUMN = 10_000
 VALUES_PER_DATABASE = 300_000
 _SHARES = 10  # most columns use little of their share of the values, so one may take ten
 
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:[\d:.+ Z-]{2,24}(?:UTC)?)?")
 _ENUM_LABEL = re.compile(r"'((?:[^']|'')*)'")
 
 
@@ -65,10 +65,11 @@ class Sampler:
             if not column.secret:
                 cells = shown[column.name]
                 ends = cells if is_short else bounds.get(column.name, ())
+                has_bounds = _bounds(cells) and not verdict.is_setting(column.name)
                 column = replace(
                     column,
                     pool=tuple(cells[place] for place in places),
-                    bounds=_bounds(ends) if _bounds(cells) else None,
+                    bounds=_bounds(ends) if has_bounds else None,
                 )
                 column = self._with_texts(table, column, verdict, stored[column.name], cells)
             columns.append(column)
@@ -175,7 +176,7 @@ def _only_numbers(cells: Sequence[object]) -> bool:
 def _bounds(cells: Sequence[object]) -> tuple[object, object] | None:
     """Only numbers and ISO dates have an order that says something."""
     known: list = [cell for cell in cells if cell not in (None, "") and cell == cell]  # no NaN
-    is_dates = all(isinstance(cell, str) and _ISO_DATE.match(cell) for cell in known)
+    is_dates = all(isinstance(cell, str) and _ISO_DATE.fullmatch(cell) for cell in known)
     if known and (is_dates or _only_numbers(known)):
         return min(known), max(known)
     return None

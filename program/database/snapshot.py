@@ -64,7 +64,9 @@ class Snapshot:
 
     def new_texts(self, reader: Reader) -> Iterator[tuple[str, str, list[str]]]:
         """By table and column, texts among which are those inserted since the last call."""
-        marks = reader.marks(self.catalog.tables) if self._has_values else {}
+        # Another question may just have seen the schema change.
+        is_current = self._has_values and reader.schema is self.schema
+        marks = reader.marks(self.catalog.tables) if is_current else {}
         for name, mark in marks.items():
             before = self._marks[name]
             if mark.rows is None:

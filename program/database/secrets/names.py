@@ -58,9 +58,11 @@ _DIGESTS = frozenset("block commit content diff file git image row sha tx".split
 _FLAGS = frozenset("0 1 e evet f fail false h hayir n no pass t true y yes".split())
 _FRACTION = re.compile(r"-?\d+[.,]\d+")
 _UUID = r"[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}"
+_SHORT_CODE = r"[A-Z]{0,4}[-. ]?(\d[-.]?){1,11}"
+_BRAND = r"[A-ZÇĞİÖŞÜ]([^\W\d_]|[ &.]){1,30}"
 _LOOKS_ORDINARY: dict[Hint, Callable[[str], object]] = {
-    Hint.IDENTITY: re.compile(rf"-?\d{{1,6}}|{_UUID}").fullmatch,
-    Hint.CARD: re.compile(rf"[A-Z]{{0,4}}[-. ]?(\d[-.]?){{1,11}}|{_UUID}").fullmatch,
+    Hint.IDENTITY: re.compile(rf"-?\d{{1,6}}|\D{{1,3}}|{_UUID}").fullmatch,
+    Hint.CARD: re.compile(rf"{_SHORT_CODE}|{_BRAND}|{_UUID}").fullmatch,
     Hint.PIN: re.compile(r".{1,3}|\D+ .*").fullmatch,
     Hint.TOKEN: re.compile(r".{1,4}|\d{1,11}|[^=]+ .*").fullmatch,
 }

@@ -56,10 +56,13 @@ class Verdict:
     def screened(self, columns: Sequence[Column], rows: Sequence[Row]) -> dict[str, list[object]]:
         """By column, the cells as a model may see them. Wholly secret columns are left out."""
         cells: dict[str, Sequence[object]] = dict(by_column(columns, rows))
-        if (pairs := self.key_values) and pairs.key in cells:
-            secret = [is_secret_setting(key) for key in cells[pairs.key]]
-            for name in cells.keys() & pairs.values:
-                cells[name] = [MASK if s else c for s, c in zip(secret, cells[name], strict=True)]
+        for name in filter(self.is_setting, list(cells)):
+            assert self.key_values
+            if self.key_values.key not in cells:  # so no row is known to be harmless
+                cells[name] = [MASK] * len(rows)
+                continue
+            pairs = zip(cells[self.key_values.key], cells[name], strict=True)
+            cells[name] = [MASK if is_secret_setting(key) else cell for key, cell in pairs]
         return {n: self.shown_to_model(n, cells[n]) for n in cells if not self.hides(n)}
 
 

@@ -12,6 +12,7 @@ from sorgu.database.server.calls import unknown_calls
 from sorgu.database.server.lexing import check_lexing, without_comments
 from sorgu.database.statement import UNCHECKED, Statement, named_tables
 from sorgu.errors import QueryError, RefusedError, UnknownFunctionError
+from sorgu.message import Message
 from sorgu.retrievers.catalog import Catalog
 from sorgu.retrievers.language.text import fold
 from sorgu.sql.dialects import engine
@@ -53,8 +54,13 @@ def check(statement: Statement, catalog: Catalog, functions: frozenset[str]) -> 
     if _has_commands(statement):
         message = "Variables, sequences, hints and commands are not allowed."
         raise RefusedError(message, statement.sql)
-    for name in unknown_calls(statement, functions):
-        raise UnknownFunctionError(f"The function {name} is not known to be safe.", statement.sql)
+    if unknown := unknown_calls(statement, functions):
+        message = Message(
+            f"The function {unknown[0]} is not known to be safe.",
+            f"{unknown[0]} fonksiyonu izin verilen fonksiyonlar arasında değil.",
+            "unknown_function",
+        )
+        raise UnknownFunctionError(message, statement.sql)
     has_catalogs = engine(statement.dialect).has_catalogs
     for node in statement.tables:  # system tables, and files named as tables, are in no catalog
         if (node.catalog and not has_catalogs) or not stored(node, catalog):

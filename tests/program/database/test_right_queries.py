@@ -3,6 +3,7 @@
 import re
 
 from sorgu import Database, SorguError
+from sorgu.database.secrets import keeper
 from tests.servers import rows_of
 from tests.support import DATA
 
@@ -39,4 +40,15 @@ def test_a_hidden_column_changes_no_query_that_does_not_use_it(right_shop):
     database = Database(right_shop.url, exclude=["orders.shipped_at", "customer.referrer_id"])
     uses_one = re.compile(r"shipped_at|referrer_id|SELECT \*|\.\*").search
     queries = [case.sql for case in right_shop.cases[::3] if not uses_one(case.sql)]
+    assert differences(database, right_shop.url, queries) == []
+
+
+def test_a_secret_column_changes_no_query_that_does_not_use_it(right_shop, monkeypatch):
+    secret = {"birth_date", "shipped_at", "hire_date", "stock", "discount"}
+    monkeypatch.setattr(keeper, "is_named_secret", lambda column: column.name in secret)
+    uses_one = re.compile("|".join([*secret, r"SELECT \*|\.\*"])).search
+    queries = [case.sql for case in right_shop.cases] + ORDINARY[right_shop.kind]
+    queries = [sql for sql in queries if not uses_one(sql) and not re.search("COLUMNS\\(|#2", sql)]
+    database = Database(right_shop.url)
+    assert database.run("SELECT stock FROM product").masked == ("stock",)
     assert differences(database, right_shop.url, queries) == []

@@ -239,6 +239,7 @@ ORDINARY_COLUMNS = {
     "epoch": list(range(1_790_000_000, 1_790_000_300)),
     "kart_no": ["120.01.001", "STK-0042", "17"],
     "kredi_karti": [1250.5, 300, 0],
+    "credit_card": ["Visa", "American Express"],
     "tax_id": [1, 2, 18],
     "api_key_id": [1, 2],
     "tokens": [1500, 220],

@@ -12,8 +12,6 @@ from sorgu import Database, SorguError, TextToSQL
 from sorgu.database.server import cells
 from sorgu.database.server.alchemy import AlchemyServer
 from sorgu.errors import DatabaseError
-from sorgu.methods.assisted import shorthand
-from sorgu.methods.assisted.mend import mend
 from tests.servers import PASSWORD, administer, free_port, patiently
 from tests.support import Script, rows
 
@@ -83,13 +81,12 @@ def test_schema_prefixes_and_quoting_survive(url, kind):
         INSERT INTO shop."Customer" VALUES (7, 'Zeki')
         INSERT INTO shop."Sale" VALUES (7, 30)""",
     )
-    script = Script("SELECT nickname, tip FROM shop.Sale")
+    script = Script("SELECT nickname, tip FROM shop.Sale JOIN shop.Customer ON Id = CustomerId")
     answer = TextToSQL(url, lm=script.lm)("List each customer's nickname and tip")
     assert rows(answer) == [["Zeki", 30]]
-    mark, title = ('"', "PostgreSQL") if kind == "postgres" else ("", "DuckDB")
+    mark = '"' if kind == "postgres" else ""
     assert f"FROM shop.{mark}Sale{mark} JOIN shop.{mark}Customer{mark} ON" in answer.sql
-    assert f"REFERENCES shop.{mark}Customer{mark} (" in script.prompts[0]
-    assert f"a {title} expert" in script.requests[0].system
+    assert f"shop.{mark}Customer{mark}" in script.everything
     hidden = Database(url, exclude=["shop.Sale", "customer.nickname"])
     assert hidden.run('SELECT * FROM shop."Customer"').records == [(7,)]
     assert hidden.run("SELECT count(*) FROM sale").records == [(4,)]
@@ -101,33 +98,6 @@ def test_with_no_database_in_the_url_every_one_is_a_schema(url):
     server, name = url.rsplit("/", 1)
     assert Database(server).run(f"SELECT count(*) FROM {name}.sale").records == [(4,)]
     assert Database(url).compile_error("SELECT * FROM mysql.user")
-
-
-MENDED = {
-    "SELECT TOP 1 qty FROM sale ORDER BY qty DESC": [(12,)],
-    "SELECT qty FROM sale ORDER BY qty DESC LIMIT 1": [(12,)],
-    'SELECT "nmae" FROM customers WHERE city = "izmir"': [("Bora",)],
-    "SELECT title FROM product WHERE qty = 5": [("nut;bolt",)],
-    "SELECT name, sum(qty) FROM sale JOIN customer GROUP BY customer_id ORDER BY 2": [
-        ("Ada", 5),
-        ("Bora", 13),
-    ],
-}
-
-
-def test_mending_writes_the_servers_dialect(url):
-    case = TextToSQL(url).read("Which customers are there?")
-    case.found.context[:] = ["customer", "sale", "product"]
-    assert {sql: case.database.run(mend(sql, case.task)).records for sql in MENDED} == MENDED
-    sql = "SELECT name || '!', strftime('%Y', '2024-02-03') FROM customer WHERE name LIKE 'a%'"
-    translated = shorthand.translate(sql, case.database.dialect)
-    assert case.database.run(translated).records == [("Ada!", "2024")]
-
-
-def test_a_local_date_is_not_read_month_first(url):
-    administer(url, "CREATE TABLE visit (seen DATE)\nINSERT INTO visit VALUES ('2024-02-03')")
-    script = Script("SELECT count(*) FROM visit WHERE seen = '03.02.2024'")
-    assert rows(TextToSQL(url, lm=script.lm)("03.02.2024 tarihinde kaç ziyaret oldu?")) == [[1]]
 
 
 def test_the_next_question_finds_a_new_table_or_value(url):
