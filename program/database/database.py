@@ -152,8 +152,6 @@ class Database(Shared):
         except QueryError as error:
             return error
 
-    fault = compile_error
-
     @contextmanager
     def reader(self, stamp: Hashable = None) -> Iterator[Reader]:
         """For many reads of cells over one connection.
