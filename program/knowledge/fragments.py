@@ -10,7 +10,7 @@ from sqlglot import exp
 from sorgu.errors import InputError, QueryError
 from sorgu.retrievers.catalog import Catalog, Key, Table
 from sorgu.retrievers.language.text import fold
-from sorgu.sql.names import identifier_node, physical_tables, table_node
+from sorgu.sql.names import identifier, identifier_node, physical_tables, table_node
 from sorgu.sql.parse import parse_query, write_query
 
 Place = tuple[str, str]  # a table and one of its columns
@@ -91,6 +91,28 @@ def resolve_join(text: str, table: Table, catalog: Catalog, dialect: str) -> Joi
     columns, target_columns = zip(*pairs, strict=True)
     key = Key(table.name, columns, targets.pop(), target_columns)
     return Join(key, write_query(exp.and_(*others), dialect) if others else "")
+
+
+def join_text(
+    key: Key,
+    catalog: Catalog,
+    dialect: str,
+    tests: Sequence[str] = (),
+    target_tests: Sequence[str] = (),
+) -> str:
+    """A key as the glossary writes it. The tests come with bare columns."""
+    target = catalog[key.target]
+
+    def qualified(node: exp.Expr) -> exp.Expr:
+        return column_node(target, node.name, dialect) if isinstance(node, exp.Column) else node
+
+    parts = []
+    for column, other in key.pairs:
+        far = write_query(column_node(target, other, dialect), dialect)
+        parts.append(f"{identifier(column, dialect)} = {far}")
+    for test in target_tests:
+        parts.append(write_query(parse_fragment(test, dialect).transform(qualified), dialect))
+    return " AND ".join([*parts, *tests])
 
 
 def find_table(name: str, catalog: Catalog) -> Table:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection
 
+from sorgu.knowledge.fragments import join_text
 from sorgu.knowledge.learn.draft import Draft
 from sorgu.knowledge.learn.reports import is_date
-from sorgu.knowledge.learn.trial import join_text
 from sorgu.retrievers.catalog import Catalog, Column, Table
 from sorgu.retrievers.keys import is_numeric
 from sorgu.retrievers.language.text import fold, name_words

@@ -9,10 +9,15 @@ from sqlglot import exp
 from sorgu.database.secrets import screened_text
 from sorgu.errors import InputError, QueryError
 from sorgu.knowledge.entries import MAX_DESCRIPTION
-from sorgu.knowledge.fragments import MisfitError, column_node, find_column, parse_fragment
+from sorgu.knowledge.fragments import (
+    MisfitError,
+    column_node,
+    find_column,
+    join_text,
+    parse_fragment,
+)
 from sorgu.knowledge.learn.draft import Draft
 from sorgu.knowledge.learn.reports import readable
-from sorgu.knowledge.learn.trial import join_text
 from sorgu.retrievers.catalog import Catalog, Key, Table
 from sorgu.retrievers.language.text import fold
 from sorgu.sql.parse import write_query

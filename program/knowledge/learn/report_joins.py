@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
+from sorgu.knowledge.fragments import join_text
 from sorgu.knowledge.learn.draft import Draft
 from sorgu.knowledge.learn.reports import Report
-from sorgu.knowledge.learn.trial import Trial, join_text
+from sorgu.knowledge.learn.trial import Trial
 from sorgu.knowledge.scopes import Read, equalities
 from sorgu.retrievers.catalog import Key
 

@@ -17,10 +17,10 @@ from sorgu.knowledge.entries import FilterEntry, GlossaryFile, MetricEntry, Rule
 from sorgu.knowledge.fragments import (
     Join,
     MisfitError,
-    column_node,
     conjuncts,
     find_column,
     find_table,
+    join_text,
     outer_columns,
     parse_fragment,
     resolve,
@@ -230,25 +230,3 @@ class Trial:
             return None
         except QueryError as error:
             raise MisfitError(str(error)) from None
-
-
-def join_text(
-    key: Key,
-    catalog: Catalog,
-    dialect: str,
-    tests: Sequence[str] = (),
-    target_tests: Sequence[str] = (),
-) -> str:
-    """A key as the glossary writes it. The tests come with bare columns."""
-    target = catalog[key.target]
-
-    def qualified(node: exp.Expr) -> exp.Expr:
-        return column_node(target, node.name, dialect) if isinstance(node, exp.Column) else node
-
-    parts = []
-    for column, other in key.pairs:
-        far = write_query(column_node(target, other, dialect), dialect)
-        parts.append(f"{identifier(column, dialect)} = {far}")
-    for test in target_tests:
-        parts.append(write_query(parse_fragment(test, dialect).transform(qualified), dialect))
-    return " AND ".join([*parts, *tests])
