@@ -1,7 +1,6 @@
 """Fit the retriever's linear weights, stage by stage. No neural weight changes."""
 
 import json
-import random
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,25 +10,22 @@ import dspy
 import numpy as np
 
 from sorgu.errors import InputError
-from sorgu.evals.regression import choice, joint, logistic, matrix
+from sorgu.evals.regression import choice, logistic, matrix
 from sorgu.evals.runs import progress
 from sorgu.pipeline import TextToSQL
 from sorgu.retrievers.files import write_atomically
-from sorgu.retrievers.found import ROLES
 from sorgu.retrievers.language.text import fold, local_name, squeeze
 from sorgu.retrievers.linker.columns import column_features
-from sorgu.retrievers.linker.expectations import question_features, shape_table, topic_features
 from sorgu.retrievers.linker.linker import Linker
 from sorgu.retrievers.linker.reading import Reading
 from sorgu.retrievers.linker.search import Search
-from sorgu.retrievers.linker.weights import Features, Weights, stack, weigh
+from sorgu.retrievers.linker.weights import Features, Weights, weigh
 from sorgu.sql.parse import parse_query
-from sorgu.sql.usage import OPERATIONS, Usage, usage
+from sorgu.sql.usage import Usage, usage
 
 # Gold SQL says which terms are used, not by which word. The word that is best by these features
 # stands for the term; words FAR behind it do not, and those in between are left unlabelled.
 PICK = {"piece": 1.0, "plain": 0.3, "in_context": 0.3, "spelling": 0.2, "behind_anchor": 0.3}
-POOLED = 100  # tables; so large a catalog has something on every topic
 NEAR, FAR = 0.03, 0.12
 _ANOTHER_ENTRY = -0.1  # a word this far behind its best entry is about something else
 
@@ -47,7 +43,6 @@ PARTS = {
     "joins": ("sets.unjoined", "sets.cycle", "sets.shared", "sets.outer", "sets.weakest"),
 }
 _FEWEST = 50
-_TOGETHER = 0.8  # below 1, since a rare shape's count is mostly chance
 
 
 @dataclass(frozen=True)
@@ -85,7 +80,7 @@ class Fitter:
     def __init__(self, cases: Sequence[Case], without: Collection[str] = ()) -> None:
         self.weights = {"without": dict.fromkeys(without, 1.0), "words": {}, "values": {}}
         self._without = [prefix for part in without for prefix in PARTS[part]]
-        self._linkers = [case.linker for case in cases]
+        self._shipped = cases[0].linker.weights
         self._cases = [(Search(c.linker.source, c.reading, self.weights), c.gold) for c in cases]
 
     def fit(self) -> dict[str, dict[str, float]]:
@@ -93,10 +88,8 @@ class Fitter:
         self._fit_each("values", self._values())
         self._fit_each("tables", self._tables())
         self._fit_sets()
-        for stage in ("columns", "selected", *ROLES):
+        for stage in ("columns", "selected"):
             self._fit_each(stage, self._columns(stage))
-        self._fit_operations()
-        self._fit_topic()
         return self.weights
 
     def _names(self, stage: str, features: Features) -> list[str]:
@@ -111,7 +104,7 @@ class Fitter:
                 rows.append(matrix(features, names, marks.shape)[known])
                 labels.append(marks[known])
         if not rows:  # nothing to learn from, as when no question names a value
-            self.weights[stage] = dict(self._linkers[0].weights[stage])
+            self.weights[stage] = dict(self._shipped[stage])
         else:
             self.weights[stage] = logistic(np.concatenate(rows), np.concatenate(labels), names)
 
@@ -162,41 +155,11 @@ class Fitter:
 
     def _columns(self, stage: str) -> Iterator[tuple[Features, np.ndarray]]:
         for (search, gold), features in zip(self._cases, self._column_features, strict=True):
-            used = {"columns": gold.columns, "selected": gold.selected}.get(
-                stage, {pair for role, pair in gold.roles if role == stage}
-            )
+            used = gold.columns if stage == "columns" else gold.selected
             pairs = search.candidates.pairs
             labels = [pair in used if pair[0] in gold.tables else np.nan for pair in pairs]
-            if used or stage not in ROLES:
-                yield features, np.array(labels, float)
+            yield features, np.array(labels, float)
 
     @cached_property
     def _column_features(self) -> list[Features]:
         return [column_features(search) for search, _ in self._cases]
-
-    def _fit_operations(self) -> None:
-        features = stack([question_features(search) for search, _ in self._cases])
-        names = self._names("operations", features)
-        own = [" ".join(sorted(gold.operations)) for _, gold in self._cases]
-        spelt, right, counts = np.unique(own, return_inverse=True, return_counts=True)
-        holds, shares = shape_table(tuple(spelt), OPERATIONS)[1], counts / len(own)
-        # How much commoner each shape is than if its operations came by chance.
-        each = (shares @ holds).clip(1e-3, 1 - 1e-3)
-        apart = holds @ np.log(each) + (1 - holds) @ np.log(1 - each)
-        offsets = _TOGETHER * (np.log(shares) - apart)
-        self.weights["shapes"] = dict(zip(spelt.tolist(), offsets.round(2).tolist(), strict=True))
-        fitted = joint(matrix(features, names, (len(own),)), right, holds, offsets, names)
-        self.weights |= {f"operation {n}": w for n, w in zip(OPERATIONS, fitted, strict=True)}
-
-    def _fit_topic(self) -> None:
-        """A question put to another question's database is nearly always off its topic."""
-        chance, rows, labels = random.Random(0), [], []
-        for (search, _), own in zip(self._cases, self._linkers, strict=True):
-            rows.append(topic_features(search))
-            labels.append(1.0)
-            other = chance.choice(self._linkers)
-            if other is not own and max(len(each.catalog.tables) for each in (own, other)) < POOLED:
-                rows.append(topic_features(Search(other.source, search.reading, self.weights)))
-                labels.append(0.0)
-        if 0.0 in labels:
-            self._fit_each("topic", iter([(stack(rows), np.array(labels))]))

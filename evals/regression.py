@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit, logsumexp
+from scipy.special import expit
 
 from sorgu.retrievers.linker.weights import Features
 
@@ -25,7 +25,7 @@ def logistic(
     def loss(scores: np.ndarray) -> tuple[float, np.ndarray]:
         return np.logaddexp(0, scores).sum() - scores @ labels, expit(scores) - labels
 
-    return _named(_solve(rows, loss, penalty, np.zeros(rows.shape[1])), [*names, "bias"])
+    return _named(_solve(rows, loss, penalty), [*names, "bias"])
 
 
 def choice(
@@ -33,9 +33,8 @@ def choice(
     right: Sequence[np.ndarray],
     names: Sequence[str],
     penalty: float = 0.3,
-    prior: np.ndarray | float = 0.0,
 ) -> dict[str, float]:
-    """Weights, held near `prior`, for choosing from each group one of the rows marked right."""
+    """Weights for choosing from each group one of the rows marked right."""
     sizes = list(map(len, groups))
     starts, marks = np.cumsum([0, *sizes[:-1]]), np.concatenate(right)
 
@@ -46,50 +45,26 @@ def choice(
         return np.log(every / wanted).sum(), slope
 
     rows = np.concatenate(groups, dtype=float)
-    return _named(_solve(rows, loss, penalty, prior + np.zeros(len(names))), names)
-
-
-def joint(
-    rows: np.ndarray,
-    right: np.ndarray,
-    holds: np.ndarray,
-    offsets: np.ndarray,
-    names: Sequence[str],
-    penalty: float = 0.25,
-) -> list[dict[str, float]]:
-    """Weights for each column of `holds`, for choosing each row's `right` row of `holds`.
-
-    A choice scores the sum of the columns that it marks, plus its offset.
-    """
-    rows = np.column_stack([rows, np.ones(len(rows))])
-
-    def loss(scores: np.ndarray) -> tuple[float, np.ndarray]:
-        options = scores @ holds.T + offsets
-        logs = options - logsumexp(options, axis=1, keepdims=True)
-        return -logs[np.arange(len(rows)), right].sum(), np.exp(logs) @ holds - holds[right]
-
-    found = _solve(rows, loss, penalty, np.zeros((rows.shape[1], holds.shape[1])))
-    return [_named(column, [*names, "bias"]) for column in found.T]
+    return _named(_solve(rows, loss, penalty), names)
 
 
 def _solve(
     rows: np.ndarray,
     loss: Callable[[np.ndarray], tuple[float, np.ndarray]],
     penalty: float,
-    prior: np.ndarray,
 ) -> np.ndarray:
     # The features are strongly correlated; whitening them saves most of the iterations.
-    curvature = rows.T @ rows * _TYPICAL_VARIANCE + penalty * np.eye(len(prior))
+    curvature = rows.T @ rows * _TYPICAL_VARIANCE + penalty * np.eye(rows.shape[1])
     whiten = np.linalg.inv(np.linalg.cholesky(curvature)).T
 
     def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
-        weights = whiten @ point.reshape(prior.shape)
-        value, slope = loss(rows @ (weights + prior))
+        weights = whiten @ point
+        value, slope = loss(rows @ weights)
         gradient = whiten.T @ (rows.T @ slope + penalty * weights)
-        return value + penalty * (weights**2).sum() / 2, gradient.ravel()
+        return value + penalty * (weights**2).sum() / 2, gradient
 
-    found = minimize(objective, np.zeros(prior.size), jac=True, method="L-BFGS-B", tol=1e-7)
-    return whiten @ found.x.reshape(prior.shape) + prior
+    found = minimize(objective, np.zeros(rows.shape[1]), jac=True, method="L-BFGS-B", tol=1e-7)
+    return whiten @ found.x
 
 
 def _named(weights: np.ndarray, names: Sequence[str]) -> dict[str, float]:

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -13,15 +14,15 @@ from sorgu.retrievers.linker.weights import Weights
 from sorgu.textfile import read_text
 
 _VERSIONS = (1, 2)
-_SHIPPED_FILES = ("weights.json", "judge.json", "plans.json")
-_OPEN_STAGES = {"plans", "shapes"}  # a fit composes their features' names
+_SHIPPED_FILES = ("weights.json", "plans.json")
+_OPEN_STAGE = "plans"  # a fit composes its features' names
 _ABLATED_PARTS = "in_context with_next values inferred_keys pieces spelling anchors outline joins"
 # What earlier releases fitted. A file may still name these, and they then count for nothing.
-_RETIRED_STAGES = {"choice", "confidence", "confidence without likelihood"}
-_RETIRED_FEATURES = {
-    "words": {"stem", "nearer", "spelling_prefix"},
-    "choice": {"columns", "length", "operations", "tables", "values"},
-}
+_RETIRED_STAGE = re.compile(
+    "choice|confidence( without likelihood)?|shapes|topic|operation [a-z_]+"
+    "|filtered|sorted|grouped|aggregated|counted"
+)
+_RETIRED_FEATURES = {"words": {"stem", "nearer", "spelling_prefix"}}
 
 
 def load_weights(path: str | os.PathLike[str] | None) -> Weights:
@@ -52,15 +53,15 @@ def _read(path: Path) -> tuple[int, dict[str, dict[str, float]]]:
 def _check_names(stage: str, features: Mapping[str, float], path: Path) -> None:
     """A misspelt name would otherwise weigh nothing, and retrieval would worsen in silence."""
     shipped = _shipped_weights()
-    if stage not in shipped and stage not in _OPEN_STAGES:
-        if stage in _RETIRED_STAGES:
+    if stage not in shipped:
+        if _RETIRED_STAGE.fullmatch(stage):
             return
         raise InputError(f"{path} has weights for {stage!r}, which is no stage of sorgu's.")
     known = {*shipped.get(stage, ()), *_RETIRED_FEATURES.get(stage, ()), "bias"}
     if stage == "without":
         known = set(_ABLATED_PARTS.split())
     for name, weight in features.items():
-        if name not in known and stage not in _OPEN_STAGES:
+        if name not in known and stage != _OPEN_STAGE:
             raise InputError(f"{path} weighs {name!r}, which is no feature of the stage {stage!r}.")
         if not math.isfinite(weight):
             raise InputError(f"{path} gives {name!r} of {stage!r} a weight that is not a number.")
@@ -77,6 +78,5 @@ def _without_stems(words: Mapping[str, float]) -> dict[str, float]:
 def _shipped_weights() -> Weights:
     weights: dict[str, dict[str, float]] = {}
     for name in _SHIPPED_FILES:
-        if (DATA / name).exists():
-            weights |= json.loads((DATA / name).read_bytes())["weights"]
+        weights |= json.loads((DATA / name).read_bytes())["weights"]
     return weights

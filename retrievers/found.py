@@ -7,7 +7,6 @@ from sorgu.retrievers.catalog import Key
 
 Pair = tuple[str, str]  # a table and a column
 Cell = tuple[str, str, str]  # a table, a column and a text that it holds
-ROLES = ("filtered", "sorted", "grouped", "aggregated", "counted")
 _LISTED = 30
 _PLAUSIBLE = 0.1
 
@@ -32,19 +31,10 @@ class Value:
 
 @dataclass(frozen=True)
 class Links:
-    """What the query is expected to hold. The numbers are chances."""
+    """The chance that the query uses each column of the candidate tables."""
 
     columns: dict[Pair, float]  # used other than in a join
-    selected: dict[Pair, float]
-    roles: dict[str, dict[Pair, float]]  # that a column has a role, if any has it
-    operations: dict[str, float]
-    shapes: dict[frozenset[str], float]  # that the query has exactly these operations
-    numerals: list[int]  # the numbers that the question spells out in words
-    gloss: str  # the question word by word, in the schema's terms and plain English
-    on_topic: float  # that the question is about this database at all
-    asks_for_write: bool
-    asks_about_schema: bool
-    stands_alone: bool  # it needs no earlier question
+    selected: dict[Pair, float]  # shown in the result
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ The steps, in order. `search.py` runs them, and each but the first is features t
 8. `sets`: a chance for each joinable set of the shortlist, and so for each table.
 9. `context` and `ranking`: what the model is shown, and every table in order. Here
    `wording` adds what the glossary's words say, letter by letter.
-10. `columns`, `expectations` and `intent`: what else the query is expected to hold.
+10. `columns`: the chance that the query uses each column, by which wide tables are narrowed.
 
 Each term has one meaning here:
 

@@ -28,20 +28,20 @@ class Alignment:
     ) -> None:
         self.captions = vocabulary.captions(tables)
         used, places = np.unique(self.captions.entries, return_inverse=True)
-        self._entries = places.reshape(self.captions.entries.shape)
+        entries = places.reshape(self.captions.entries.shape)
         self.spellings = vocabulary.folded[used]
 
         # Words by entries.
         self.features = _features(reading, vocabulary, used)
         self.chances = expit(weigh(self.features, weights)).astype(np.float32)
-        self.closeness = np.add(self.features["plain"], self.features["in_context"]) / 2
+        closeness = np.add(self.features["plain"], self.features["in_context"]) / 2
 
         # Words that name the same entry share one vote.
         rivals = self.chances[:, self.chances.argmax(axis=1)]
         self.votes = np.sqrt(rivals.diagonal() / (rivals.sum(axis=0) + _NOT_ZERO))
 
         # For each caption.
-        phrases, words = self._entries[:, 0], self._entries[:, 1:]
+        phrases, words = entries[:, 0], entries[:, 1:]
         by_phrase, by_word = self.chances[:, phrases], self.chances[:, words]
         self.phrase = by_phrase.max(axis=0)
         self.whole = (by_word.max(axis=0) * self.captions.shares).sum(axis=1)
@@ -49,7 +49,7 @@ class Alignment:
         # Words by captions.
         self.loose = np.maximum(by_word.max(axis=2), by_phrase)
         self.strict = self.loose * np.maximum(self.whole, self.phrase)
-        self.meaning = self.closeness[:, phrases]
+        self.meaning = closeness[:, phrases]
 
     def by_column(self, by_caption: np.ndarray) -> np.ndarray:
         """The best of each column's captions, along the last axis."""
@@ -58,12 +58,6 @@ class Alignment:
         starts = np.flatnonzero(np.concatenate([[True], changes]))
         best = np.maximum.reduceat(by_caption, starts, axis=-1)
         return best[..., column[starts] != TABLE_ITSELF]
-
-    def by_entry(self, by_table: np.ndarray) -> np.ndarray:
-        """For each entry, the highest number among the tables that have it."""
-        best = np.zeros(len(self.spellings))
-        np.maximum.at(best, self._entries, by_table[self.captions.table, None])
-        return best
 
 
 def _same_word(words: list[str], spellings: np.ndarray) -> np.ndarray:

@@ -21,10 +21,6 @@ FILLERS = (
 
 ANCHORS = OPERATIONS + FILLERS
 
-NUMERALS = "one, two, three, four, five, six, seven, eight, nine, ten".split(", ")
-WRITES = "delete, remove, erase, get rid, update, change, modify, rename, insert, add".split(", ")
-BACK_REFERENCES = "those, these, them, of those, only those, what about, instead".split(", ")
-
 # With the anchors, these locate the centre of an embedder's vectors.
 NOUNS = (
     "person, city, price, date, company, animal, colour, machine, book, river, money, doctor, "

@@ -6,12 +6,10 @@ from collections.abc import Iterable
 from scipy.special import expit
 
 from sorgu.retrievers.catalog import Catalog
-from sorgu.retrievers.found import ROLES, Found, Links, Pair
-from sorgu.retrievers.keys import KeyGraph
-from sorgu.retrievers.linker import intent, thresholds
+from sorgu.retrievers.found import Found, Links, Pair
+from sorgu.retrievers.linker import thresholds
 from sorgu.retrievers.linker.columns import column_features
 from sorgu.retrievers.linker.context import choose_context, clustered_scores, listed_values
-from sorgu.retrievers.linker.expectations import expect, topic_features
 from sorgu.retrievers.linker.ranking import Ranking
 from sorgu.retrievers.linker.reading import Reader
 from sorgu.retrievers.linker.schema import Schema
@@ -39,13 +37,11 @@ class Linker:
     ) -> None:
         self.catalog = catalog
         self.reader = reader
-        self.cache = cache
         self.weights = weights
-        self.graph = KeyGraph(catalog)
         self._schema = schema = Schema(catalog)
-        self.values = ValueIndex(schema.catalog, reader, cache, store, values)
+        value_index = ValueIndex(schema.catalog, reader, cache, store, values)
         vocabulary = Vocabulary(schema.catalog, reader, cache, store)
-        self.source = Searchable(schema, vocabulary, self.values, reader)
+        self.source = Searchable(schema, vocabulary, value_index, reader)
         self._ranking = Ranking(schema)
         self._wording = Wording(schema)
 
@@ -77,7 +73,7 @@ class Linker:
             context = [*choose_context(search, scores, sure), *self._wording.labelled(question)]
             context = self._widened(context, ranked)
 
-        links = self._links(search, question)
+        links = self._links(search)
         rest = [table.name for table in self.catalog.tables]
         return Found(
             tables=schema.members([*copies, *sure, *search.best_set]),
@@ -100,7 +96,7 @@ class Linker:
         wider = list(dict.fromkeys([*context, *self._ranking.described(ranked)]))
         return wider[: max(len(set(context)), thresholds.DESCRIBED_CONTEXT)]
 
-    def _links(self, search: Search, question: str) -> Links:
+    def _links(self, search: Search) -> Links:
         features, candidates = column_features(search), search.candidates
         likely = search.table_chances[candidates.owners]
 
@@ -108,18 +104,4 @@ class Linker:
             chances = likely * expit(weigh(features, self.weights[stage]))
             return dict(zip(candidates.pairs, chances.tolist(), strict=True))
 
-        numerals = intent.numerals(search)
-        operations, shapes = expect(search, self.weights)
-        return Links(
-            columns=by_column("columns"),
-            selected=by_column("selected"),
-            roles={role: by_column(role) for role in ROLES},
-            operations=operations,
-            shapes=shapes,
-            numerals=list(numerals.values()),
-            gloss=intent.gloss(search, numerals),
-            on_topic=float(expit(weigh(topic_features(search), self.weights["topic"]))),
-            asks_for_write=intent.asks_for_write(search, question),
-            asks_about_schema=intent.asks_about_schema(search),
-            stands_alone=intent.stands_alone(search),
-        )
+        return Links(columns=by_column("columns"), selected=by_column("selected"))

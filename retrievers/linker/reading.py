@@ -45,8 +45,6 @@ class Reading:
     pieces: list[np.ndarray]  # each word's tokens, of which one may be its bare stem
     sentence: np.ndarray
     anchor_vectors: np.ndarray
-    anchor_pieces: np.ndarray
-    marks: str  # the commas and full stops inside the question
 
     def nearest_piece(self, vectors: np.ndarray) -> np.ndarray:
         """For each word, how near the nearest of its pieces is to each of `vectors`."""
@@ -81,10 +79,6 @@ class Reading:
         return (
             self.in_context - thresholds.SENTENCE_IN_A_WORD * self.sentence
         ) @ self.anchor_vectors.T
-
-    @cached_property
-    def pair_anchors(self) -> np.ndarray:
-        return self.with_next @ self.anchor_vectors.T
 
     @cached_property
     def anchors(self) -> np.ndarray:
@@ -140,8 +134,6 @@ class Reader(Shared):
             pieces=pieces,
             sentence=unit(np.sum([context[-1] for context in contexts], axis=0)),
             anchor_vectors=self._background("query")[1],
-            anchor_pieces=self._background(self.piece_role)[1],
-            marks="".join(re.findall(r"[,.?](?= )", question)),
         )
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
@@ -173,10 +165,6 @@ class Reader(Shared):
         vectors = self.embedder.embed([*ANCHORS, *NOUNS], role)
         centre = (vectors[: len(ANCHORS)].mean(axis=0) + vectors[len(ANCHORS) :].mean(axis=0)) / 2
         return centre, unit(vectors[: len(ANCHORS)] - centre)
-
-
-def quotations(text: str) -> list[str]:
-    return [double or single for double, single in _QUOTED.findall(text)]
 
 
 def _words(text: str) -> tuple[list[Word], list[tuple[int, int]]]:

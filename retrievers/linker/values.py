@@ -68,10 +68,6 @@ class ValueIndex:
         vectors = reader.centre(cache.embed("values", texts, "query"))
         self._store = store(cache.space("values", texts, vectors)) if texts else None
 
-    def stored(self, text: str) -> list[Cell]:
-        """Every indexed cell that has the letters and digits of `text`."""
-        return self._values.cells.get(squeeze(text), [])
-
     def match(self, reading: Reading) -> list[Match]:
         words = reading.words
         hits = [*self._spelt(words), *self._misspelt(words), *self._inside(words)]

@@ -39,5 +39,5 @@ def test_link_weights_of_version_1_still_link(shop):
 
 def test_weights_of_version_2(shop):
     program = TextToSQL(shop, lm=Script("SELECT 1").lm, weights=FORMATS / "weights-2.json")
-    shapes = program.retrieve("How many customers are there?").links.shapes
-    assert shapes == {frozenset({"count", "one", "shows_count"}): 1.0}
+    assert load_weights(FORMATS / "weights-2.json")["shapes"]  # a retired stage, which still loads
+    assert program.retrieve("How many customers are there?").tables == ["customer"]

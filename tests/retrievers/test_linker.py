@@ -6,7 +6,6 @@ import pytest
 from sorgu import TextToSQL
 from sorgu.database import sampling
 from sorgu.errors import InputError
-from sorgu.retrievers.examples import Solved, by_shape
 from sorgu.retrievers.language.numbers import quantities
 from sorgu.retrievers.language.text import name_words
 from sorgu.retrievers.vectors.embedders import SentenceEmbedder
@@ -98,13 +97,6 @@ def test_the_words_of_a_name():
     for name in ("CustomerID", "customer_id", "customer id", "CUSTOMER_ID"):
         assert name_words(name) == ("customer", "id")
     assert name_words("İlçeAdı2") == ("ilçe", "adı", "2")
-
-
-def test_examples_are_chosen_by_shape_in_any_language(shop):
-    bank = [Solved(name, "", frozenset({name})) for name in ("count", "avg", "not")]
-    for question in ("Ortalama satış miktarı nedir?", "Wie hoch ist die durchschnittliche Menge?"):
-        expected = TextToSQL(shop).retrieve(question).links.operations
-        assert [solved.question for solved in by_shape(bank, expected, 1)] == ["avg"]
 
 
 def test_copies_and_empty_tables_do_not_displace_the_live_table(shop):
