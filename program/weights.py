@@ -40,13 +40,13 @@ def load_weights(path: str | os.PathLike[str] | None) -> Weights:
 def _read(path: Path) -> tuple[int, dict[str, dict[str, float]]]:
     try:
         stored = json.loads(read_text(path))
-        if stored["version"] not in _VERSIONS:
+        if int(stored["version"]) not in _VERSIONS:
             raise InputError(f"{path} was written by a newer sorgu: upgrade it.")
-        return stored["version"], {
+        return int(stored["version"]), {
             stage: {name: float(weight) for name, weight in features.items()}
             for stage, features in stored["weights"].items()
         }
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+    except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):
         raise InputError(f"{path} is not a file that `sorgu-eval fit` wrote.") from None
 
 
