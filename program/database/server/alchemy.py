@@ -59,7 +59,14 @@ class AlchemyServer(Server):
 
     @contextmanager
     def read(self, connection: sa.Connection, sql: str, seconds: float) -> Iterator[Rows]:
-        options = {"stream_results": True, "max_row_buffer": _BATCH_ROWS, "no_parameters": True}
+        with self._execute(connection, sql, seconds, streams=True) as rows:
+            yield rows
+
+    @contextmanager
+    def _execute(
+        self, connection: sa.Connection, sql: str, seconds: float, *, streams: bool
+    ) -> Iterator[Rows]:
+        options = {"stream_results": streams, "max_row_buffer": _BATCH_ROWS, "no_parameters": True}
         try:
             self.begin(connection, seconds)
             with connection.exec_driver_sql(sql, execution_options=options) as result:

@@ -25,7 +25,7 @@ from sorgu.sql.parse import parse_query, write_query
 
 _UNWATCHED_SECONDS = 600  # where an engine has no quick sign of change, one is assumed this often
 _NEARLY = 0.99  # of the time limit: a server's clock and ours differ a little
-_SCHEMA_SECONDS = 120.0
+SCHEMA_SECONDS = 120.0
 _MISSING_COLUMN = re.compile(
     r"""column "?(.+?)"? does not exist|Unknown column '(.+?)' in"""
     r"""|Referenced column "(.+?)"|does not have a column named "(.+?)\""""
@@ -127,7 +127,7 @@ class Server(ABC):
                 problem = self._problem(connection, statement, error, limits)
                 raise QueryError(problem, statement.sql) from None
 
-    def fetch(self, connection: Any, sql: str, seconds: float = _SCHEMA_SECONDS) -> list[Any]:
+    def fetch(self, connection: Any, sql: str, seconds: float = SCHEMA_SECONDS) -> list[Any]:
         """All the rows of a statement of our own."""
         with self.read(connection, sql, seconds) as (_, rows):
             return list(map(tuple, rows))
@@ -142,7 +142,8 @@ class Server(ABC):
         """Only a statement that reads no row gives a message with no cell in it."""
         try:
             if limits.rows:
-                self.fetch(connection, self.limited(statement, 0), limits.seconds)
+                with self.read(connection, self.limited(statement, 0), limits.seconds) as (_, rows):
+                    list(rows)
                 return f"The query failed on the data that it read ({error.kind})."
         except StatementError as compile_error:
             error = compile_error

@@ -23,7 +23,7 @@ from sorgu.database.cells import (
 from sorgu.database.engines import rules_for
 from sorgu.retrievers.catalog import Column, Table
 from sorgu.retrievers.keys import is_numeric
-from sorgu.sql.names import identifier, identifier_node, table_identifier, table_node
+from sorgu.sql.names import identifier, identifier_node, table_node
 
 HUGE = 1_000_000  # rows; in a longer table, only an indexed column is searched
 _MARKS_AT_ONCE = 100  # each table is locked until the statement ends
@@ -130,8 +130,7 @@ class ServerCells:
         """SQL for a value that grows when a row is added, if an index gives one."""
         if not (key := _counter(table)):
             return None
-        source = table_identifier(table, self.dialect)
-        return f"(SELECT max({identifier(key.name, self.dialect)}) FROM {source})"
+        return f"(SELECT max({identifier(key.name, self.dialect)}) FROM {self.source(table)})"
 
     def is_huge(self, table: Table) -> bool:
         """Whether a filter without an index would read too much."""
@@ -163,6 +162,11 @@ class ServerCells:
 
     def column(self, column: Column) -> exp.Column:
         return exp.column(identifier_node(column.name, self.dialect))
+
+    def source(self, table: Table) -> str:
+        """As text, from names that are cached."""
+        parts = [table.schema, table.local] if table.qualified else [table.local]
+        return ".".join(identifier(part, self.dialect) for part in parts)
 
     def select(self, table: Table, *cells: exp.Expr) -> exp.Select:
         return exp.select(*cells).from_(table_node(table, self.dialect))
@@ -198,11 +202,10 @@ class ServerCells:
         """As text, since a question waits while this is written for every table."""
         if table.view:
             return None
-        last_key = self.last_key(table)
-        short = FIRST_ROWS if last_key else NEW_ROWS
-        if table.row_count is not None and table.row_count <= short:
-            return f"(SELECT count(*) FROM {table_identifier(table, self.dialect)}), NULL"
-        return last_key and f"NULL, {last_key}"
+        rows = NEW_ROWS + 1 if table.row_count is None else table.row_count
+        if rows > FIRST_ROWS and (last_key := self.last_key(table)):
+            return f"NULL, {last_key}"
+        return f"(SELECT count(*) FROM {self.source(table)}), NULL" if rows <= NEW_ROWS else None
 
 
 def _counter(table: Table) -> Column | None:

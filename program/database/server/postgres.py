@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import sqlalchemy as sa
 
 from sorgu.database.server.alchemy import AlchemyServer
+from sorgu.database.server.base import SCHEMA_SECONDS
 from sorgu.database.server.postgres_cells import PostgresCells
 from sorgu.database.server.schema import Described
 
@@ -103,6 +104,11 @@ class Postgres(AlchemyServer):
             f"SET TRANSACTION READ ONLY; SET LOCAL statement_timeout = {ceil(seconds * 1000)}; "
             "SET LOCAL standard_conforming_strings = on"
         )
+
+    def fetch(self, connection: Any, sql: str, seconds: float = SCHEMA_SECONDS) -> list[Any]:
+        """With no cursor on the server, which would cost a round trip for each batch."""
+        with self._execute(connection, sql, seconds, streams=False) as (_, rows):
+            return list(map(tuple, rows))
 
     def interrupt(self, connection: sa.Connection) -> None:
         connection.connection.cancel()

@@ -7,7 +7,7 @@ from sqlglot import exp
 from sorgu.database.cells import NEW_ROWS, POOL_PLACES, POOL_ROWS, SECONDS, Mark, Row
 from sorgu.database.server.cells import ServerCells
 from sorgu.retrievers.catalog import Column, Table
-from sorgu.sql.names import literal, table_identifier
+from sorgu.sql.names import literal
 
 _ROWS_A_PAGE = 100  # roughly
 _SAMPLED_ROWS = 10_000
@@ -43,11 +43,11 @@ class PostgresCells(ServerCells):
         """Without a key, the address of the last row, which is sought in the last pages alone."""
         if by_key := super().last_key(table):
             return by_key
-        source, pages = table_identifier(table, self.dialect), self._pages(table)
+        source, pages = self.source(table), self._pages(table)
         near_end = f"(SELECT format('(%s,0)', greatest({pages} - 2, 0))::tid)"
         has_pages = f"(SELECT {pages} > 0)"  # a partitioned table has none, and would be scanned
         return f"(SELECT max(ctid)::text FROM {source} WHERE ctid >= {near_end} AND {has_pages})"
 
     def _pages(self, table: Table) -> str:
-        name = literal(table_identifier(table, self.dialect))
+        name = literal(self.source(table))
         return f"pg_relation_size({name}) / current_setting('block_size')::int"

@@ -105,11 +105,9 @@ def test_only_reads_pass(url, kind, tmp_path):
 
 
 @pytest.mark.parametrize("sql", ["DELETE FROM sale RETURNING qty", "SELECT nextval('s')"])
-def test_the_engine_refuses_writes_even_without_the_parser(url, kind, sql, monkeypatch):
+def test_the_engine_refuses_writes_even_without_the_parser(url, kind, sql):
     administer(url, "CREATE SEQUENCE s")
     backend = Database(url)._backend
-    if kind == "postgres":  # a cursor would refuse these for another reason
-        monkeypatch.setattr(backend.engine.dialect, "supports_server_side_cursors", False)
     with backend.connect() as connection, pytest.raises(StatementError, match=r"(?i)read.only"):
         backend.fetch(connection, sql.replace("'", "") if kind == "mysql" else sql)
 
