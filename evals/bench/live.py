@@ -49,10 +49,10 @@ class _Spells:
 
 
 class _Trial:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, window: int | None) -> None:
         self._model = _Instant()
         lm = dspy.LM("bench/instant", engine=self._model, cache=False)
-        self._program = TextToSQL(url, lm=lm, method="direct")
+        self._program = TextToSQL(url, lm=lm, method="direct", window=window)
         self._writer = sa.create_engine(url, isolation_level="AUTOCOMMIT")
         self._questions = cycle(_QUESTIONS.items())
         self._ids = count(_ROWS)
@@ -122,7 +122,8 @@ def live(setup: Setup) -> Iterator[Figure]:
     generated.write_database(path, setup.tables, _ROWS)
     with closing(sqlite3.connect(path)) as connection:
         script = _for_postgres(connection)
-    yield from _Trial(f"sqlite:///{path}").figures(f"SQLite, {setup.tables} tables", setup.count)
+    window, case = setup.experiment.window, f"SQLite, {setup.tables} tables"
+    yield from _Trial(f"sqlite:///{path}", window).figures(case, setup.count)
     case = f"PostgreSQL, {setup.tables} tables"
     if not (programs := postgres.find_programs()):
         yield Figure(case, "live / quiet, time", None)
@@ -131,7 +132,7 @@ def live(setup: Setup) -> Iterator[Figure]:
         url = f"postgresql+psycopg://bench@{address}/postgres"
         with sa.create_engine(url, poolclass=sa.NullPool).begin() as server:
             server.exec_driver_sql(script, execution_options={"no_parameters": True})
-        yield from _Trial(url).figures(case, setup.count)
+        yield from _Trial(url, window).figures(case, setup.count)
 
 
 def _for_postgres(connection: sqlite3.Connection) -> str:

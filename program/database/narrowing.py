@@ -71,10 +71,11 @@ def _full_name(table: Table, dialect: str) -> str:
 
 def _row_ids(statement: Statement, node: exp.Table, table: Table) -> list[exp.Column]:
     """The uses of a table's row id, which a subquery does not have."""
-    select = node.parent_select
+    if not (select := node.parent_select):
+        return []
     return [
         column
-        for column in (select.find_all(exp.Column) if select else ())
+        for column in select.find_all(exp.Column)
         if column.name.lower() in statement.rules.row_ids
         and not table.column(column.name)
         and (

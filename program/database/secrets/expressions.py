@@ -106,9 +106,11 @@ class Expressions(ABC):
             found = [r.by_name(name) if r.named(name) else r.whole_row() for r in relations]
         else:
             found = self._bare(node.name, scope)
-        if qualifiers and not relations:  # a field of a structure
+        if qualifiers and not relations:  # a field of a structure, or a table out of sight
             around = computed(t for part in node.parts[:-1] for t in self._bare(part.name, scope))
-            return _extracted(around, [name])
+            found = tainted([_extracted(around, [name]), self.seen.get(name, CLEAR)])
+            if node.is_star:
+                found += tainted([self.seen.get(qualifiers[-1], CLEAR)])
         # In SQLite, a CTE may name a column of the query that uses it.
         return either(found) if found else self.seen.get(name, CLEAR)
 

@@ -24,17 +24,7 @@ from sorgu.database.statement import Statement
 
 _ROUNDS = 40  # a recursive CTE may pass a secret on by one column in each
 # The parts of a query that are not among its modifiers, such as WHERE and ORDER BY.
-_BODY = {
-    "with_",
-    "from_",
-    "joins",
-    "laterals",
-    "expressions",
-    "this",
-    "expression",
-    "alias",
-    "pivots",
-}
+_BODY = "alias expression expressions from_ joins laterals pivots this with_".split()
 
 
 class Flow(Expressions):
@@ -64,7 +54,8 @@ class Flow(Expressions):
         return Relation(ordered=False, everywhere=anything)
 
     def query(self, node: exp.Expr, outer: Scope | None) -> Relation:
-        for cte in node.args["with_"].expressions if node.args.get("with_") else ():
+        definitions = node.args.get("with_") or exp.With()
+        for cte in definitions.expressions:
             relation = self.query(cte.this, outer).renamed(cte.alias_column_names)
             self._ctes[id(cte)] = relation
         scope = Scope(outer)
@@ -215,22 +206,22 @@ class Flow(Expressions):
         return either(joined) if joined and not taint.is_secret else taint
 
     def _table_function(self, node: exp.Expr, scope: Scope) -> Relation:
-        parts = [
-            p for p in node.iter_expressions() if p.arg_key not in ("alias", "joins", "pivots")
-        ]
-        taint = computed(self.value(part, scope) for part in parts)
+        taint = self._arguments(node, scope, but=("alias", "joins", "pivots"))
         self.condition(taint)  # how many rows it gives may depend on its arguments
         return Relation((Field(None, taint),), ordered=False, everywhere=taint)
 
     def _pivoted(self, relation: Relation, pivot: exp.Expr, scope: Scope) -> Relation:
         """A pivot turns cells into names, or names into cells, so no secret may enter it."""
-        parts = [p for p in pivot.iter_expressions() if p.arg_key not in ("this", "alias", "with_")]
-        taint = computed(self.value(part, scope) for part in parts)
+        taint = self._arguments(pivot, scope, but=("alias", "this", "with_"))
         if taint.level > Level.REVEALED:
             self.probes.append(taint)
         self.grouping(relation.anywhere())
         result = side_by_side([relation, Relation((Field(None, taint),))], ordered=False)
         return result.renamed(pivot.alias_column_names)
+
+    def _arguments(self, node: exp.Expr, scope: Scope, *, but: tuple[str, ...]) -> Taint:
+        parts = [part for part in node.iter_expressions() if part.arg_key not in but]
+        return computed(self._values(parts, scope))
 
     def _note(self, alias: str, relation: Relation) -> None:
         fields = [*relation.fields, Field(alias, relation.whole_row())]

@@ -110,6 +110,7 @@ class Scope:
             scope = scope.outer
 
     def aliased(self, alias: str) -> list[Relation]:
+        alias = "" if alias.startswith("unnamed_") else alias  # DuckDB's name for a subquery
         return [r for scope in self.chain() for name, r in scope.sources if name == alias]
 
     def star(self) -> Relation:

@@ -100,6 +100,17 @@ def test_an_update_is_read_in_the_background(new_database, reads, monkeypatch):
     assert reads == []
 
 
+def test_the_retriever_finds_a_new_value_without_being_rebuilt(new_database, reads, monkeypatch):
+    monkeypatch.setattr("sorgu.index._REST", 10**6)
+    url = new_database("sqlite", BUSY)
+    program = TextToSQL(url)
+    retriever = program.read("?").index.retriever
+    administer(url, "INSERT INTO customer VALUES (6, 'Trabzon', 'x')")
+    found = program.retrieve("Trabzon'da kim var?")
+    assert (found.tables, found.values[0].value) == (["customer"], "Trabzon")
+    assert program.read("?").index.retriever is retriever
+
+
 def test_a_write_elsewhere_in_the_cluster_keeps_the_index(new_database):
     program = TextToSQL(new_database("postgres", "CREATE TABLE t (a TEXT)"))
     index = program.read("?").index
