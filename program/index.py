@@ -40,7 +40,7 @@ _OPEN_DATABASES = 128
 # A database this small and this quick is simply read again after a write.
 _FEW_TABLES = 20
 _QUICK_SECONDS = 0.25
-_REST = 30  # times as long as a build took, before the next one starts in the background
+_REST = 100  # times as long as a build took, before the next one starts in the background
 
 log = logging.getLogger("sorgu")
 
