@@ -171,6 +171,8 @@ def checked_day(today: object) -> date:
 
 def checked_turns(history: History) -> tuple[Turn, ...]:
     """The last few turns that led somewhere, from answers, mappings or (question, sql) pairs."""
+    if isinstance(history, dspy.Example):  # one answer, not in a list
+        history = [history]
     items = history.messages if isinstance(history, dspy.History) else history or ()
     turns = [_turn(item) for item in items]
     return tuple(turn for turn in turns if turn.sql or turn.asked_back)[-_KEPT_TURNS:]

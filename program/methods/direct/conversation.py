@@ -1,10 +1,10 @@
 """One call to the model; and another only for more tables, an error or a finding."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
-from sorgu.errors import RefusedError
+from sorgu.errors import ModelError, RefusedError
 from sorgu.message import Message
 from sorgu.methods.direct.examine import examine
 from sorgu.methods.direct.replies import Intent, Said, understand
@@ -12,14 +12,14 @@ from sorgu.methods.direct.tables import next_likeliest, shown_tables, tables_nam
 from sorgu.methods.model import Model
 from sorgu.methods.recall import saved_reports, similar_examples
 from sorgu.methods.steps import write_sql
+from sorgu.models.batch import PendingError
 from sorgu.outcome import CUT_OFF, NO_ROWS, OFF_TOPIC, Attempt, Outcome, Status
+from sorgu.prompts.budget import estimate_tokens
 from sorgu.prompts.facts import business_rules, facts
 from sorgu.prompts.overview import Shown
 from sorgu.question import Question
 from sorgu.sql.compare import same_rows
-from sorgu.sql.empty import is_empty
 from sorgu.sql.names import dialect_title
-from sorgu.sql.parse import parse_query
 
 SEVERAL_READINGS = Message(
     "The question can be read in more than one way: choose one.",
@@ -30,7 +30,11 @@ _SHOWN_LENGTH = 4000  # characters of a faulty query: the model has to rewrite a
 _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()  # in any locale
 _EXAMPLES = 2
 _AFTER_A_QUERY = [";\n", "```\n\n"]  # where a small model starts to ramble
-_NO_MORE_TABLES = "No more tables can be shown."
+_NO_QUERY = {
+    Intent.NEED_TABLES: "No more tables can be shown.",
+    Intent.PROSE: "The reply holds no query.",
+}
+_EXAMPLES_SHARE = 0.2  # of the budget, for each saved query
 
 
 def answer(question: Question, model: Model) -> Outcome:
@@ -51,7 +55,8 @@ def _database(question: Question, model: Model, shown: Shown) -> str:
     """The tables, the firm's rules and its nearest saved queries. What never changes is first."""
     background = business_rules(question, shown.tables, model.profile.budget)
     for solved in [*similar_examples(question), *saved_reports(question)][:_EXAMPLES]:
-        background.append(f"A saved query, for {solved.question!r}: {solved.sql}")
+        if estimate_tokens(solved.sql) <= model.profile.budget * _EXAMPLES_SHARE:
+            background.append(f"A saved query, for {solved.question!r}: {solved.sql}")
     return "\n".join([shown.text, *background])
 
 
@@ -76,13 +81,16 @@ class _Conversation:
             gives_up = said.intent in (Intent.DECLINE, Intent.NEED_TABLES)
             if gives_up and self._show_more(said.words, or_likeliest=True):
                 said, readings = self._ask(faulty)
-            if said.intent is Intent.DECLINE:
-                return self._outcome("declined", said.words or OFF_TOPIC)
+            # A model that has been told once that it gave no query means it.
+            insists = any(a.problem in _NO_QUERY.values() for a in faulty)
+            if said.intent is Intent.DECLINE or (insists and said.intent in _NO_QUERY):
+                has_reason = said.words and said.intent is not Intent.NEED_TABLES
+                return self._outcome("declined", said.words if has_reason else OFF_TOPIC)
             if said.intent is Intent.ASK_USER:
                 return self._outcome("unsure", said.words)
             if refused := _refusal(readings):
                 return self._outcome("declined", refused.problem)
-            if any(attempt.result for attempt in readings):
+            if readings[0].result:  # the others are less likely, and cannot stand in for it
                 return self._settle([attempt for attempt in readings if attempt.result])
             faulty.append(readings[0])
             lacks_table = readings[0].problem.startswith("no such table")
@@ -96,7 +104,7 @@ class _Conversation:
         question = self.question
         given = inputs(question, self.model)
         given["tables"] = _database(question, self.model, self.shown)
-        [reply, *_] = write_sql(
+        reply = write_sql(
             question,
             self.model,
             given,
@@ -107,8 +115,8 @@ class _Conversation:
         )
         said = understand(reply.text, question.database.dialect)
         self.follows_up |= said.follows_up and bool(question.history)
-        if said.intent is Intent.NEED_TABLES:
-            return said, [Attempt(reply.text, reply.text, _NO_MORE_TABLES)]
+        if said.intent in _NO_QUERY:
+            return said, [Attempt(reply.text, reply.text, _NO_QUERY[said.intent])]
         if not reply.is_complete and said.queries:
             readings = [Attempt(said.queries[0], said.queries[0], CUT_OFF)]
         else:
@@ -148,10 +156,7 @@ class _Conversation:
         if len(choices) > 1:
             return self._outcome("unsure", SEVERAL_READINGS, choices[0], choices=choices)
         chosen = self._reconsidered(choices[0])
-        assert chosen.result
-        tree = parse_query(chosen.sql, self.question.database.dialect)
-        if is_empty(tree, chosen.result.records):
-            chosen.result = replace(chosen.result, records=[])
+        if chosen.result and not chosen.result.records:
             return self._outcome("empty", NO_ROWS, chosen)
         return self._outcome("answered", chosen=chosen)
 
@@ -160,8 +165,13 @@ class _Conversation:
         if not attempt.findings or not self.question.settings.repairs:
             return attempt
         attempt.problem = " ".join(attempt.findings)
-        _, readings = self._ask([attempt])
-        return next((second for second in readings if second.result), attempt)
+        try:
+            _, readings = self._ask([attempt])
+        except PendingError:
+            raise
+        except ModelError:  # an answer is in hand, and it names its findings
+            return attempt
+        return readings[0] if readings and readings[0].result else attempt
 
     def _outcome(
         self, status: Status, reason: str = "", chosen: Attempt | None = None, **more: Any

@@ -1,12 +1,15 @@
 """Run a capable model's query as nearly as it was written as will work, and note facts about it."""
 
+from dataclasses import replace
 from typing import Any
 
 from sorgu.methods.steps import run
 from sorgu.outcome import Attempt
 from sorgu.question import Question
+from sorgu.sql.empty import is_empty
 from sorgu.sql.findings import findings
 from sorgu.sql.fixes import fix
+from sorgu.sql.parse import parse_query
 from sorgu.sql.spellings import match_stored
 
 
@@ -21,6 +24,8 @@ def examine(written: str, question: Question) -> Attempt:
         return database.run(sql).records
 
     if attempt.result:
+        if is_empty(parse_query(sql, database.dialect), attempt.result.records):
+            attempt.result = replace(attempt.result, records=[])
         attempt.findings = [
             *findings(sql, catalog, database.dialect, question.text, run=probe),
             *question.glossary.findings(sql, catalog, database.dialect, question.text),

@@ -137,14 +137,28 @@ class TestFindings:
         assert (answer.status, answer.sql, len(script.requests)) == ("answered", self.DIVIDED, 2)
         assert answer.findings[0] in answer.summary()
 
+    def test_the_query_stands_if_the_model_then_fails(self, firm):
+        answer, _ = ask(firm, "Oran nedir?", self.DIVIDED, lambda _: 1 / 0)
+        assert (answer.status, len(answer.findings)) == ("answered", 1)
+
 
 class TestOtherReplies:
-    @pytest.mark.parametrize("reply", ["NONE: Stok tutulmuyor.", "**NONE:** Stok tutulmuyor."])
+    @pytest.mark.parametrize(
+        "reply",
+        [
+            "NONE: Stok tutulmuyor.",
+            "**NONE:** Stok tutulmuyor.",
+            "none: Stok tutulmuyor.",
+            "Tablolara baktım.\n\nNONE: Stok tutulmuyor.",
+            "Stok tutulmuyor.\nNONE",
+            "Stok tutulmuyor.",
+        ],
+    )
     def test_a_refusal_gives_its_reason(self, firm, reply):
         answer, _ = ask(firm, "Stokta ne var?", reply)
         assert (answer.status, answer.reason, answer.sql) == ("declined", "Stok tutulmuyor.", None)
 
-    @pytest.mark.parametrize("reply", ["ASK: Brüt mü, net mi?", "Brüt mü, net mi?"])
+    @pytest.mark.parametrize("reply", ["İki anlam var.\nASK: Brüt mü, net mi?", "Brüt mü, net mi?"])
     def test_a_question_is_passed_on_and_its_answer_goes_back(self, firm, reply):
         first, _ = ask(firm, "Ciro ne kadar?", reply)
         assert (first.status, first.reason, first.choices) == ("unsure", "Brüt mü, net mi?", [])
@@ -164,6 +178,10 @@ class TestOtherReplies:
     def test_two_readings_that_agree_are_an_answer(self, firm):
         answer, _ = ask(firm, "Kaç müşteri var?", f"{COUNT};\nSELECT count(id) FROM customer;")
         assert (answer.status, rows(answer)) == ("answered", [[3]])
+
+    def test_a_second_reading_does_not_stand_in_for_a_faulty_first(self, firm):
+        answer, _ = ask(firm, "Kaç?", "SELECT zzz FROM orders;\nSELECT max(id) FROM orders;", COUNT)
+        assert (answer.status, answer.sql) == ("answered", COUNT)
 
     def test_a_syntax_error_is_given_as_the_cause(self, firm):
         answer, _ = ask(firm, "Hava nasıl?", "SELECT name FROM customer WHERE (")
@@ -219,7 +237,7 @@ class TestLargeDatabase:
         answer, script = self.ask(large, f"NEED: {name}", f"SELECT count(*) FROM {name}")
         assert (rows(answer), name in answer.context) == ([[1]], True)
         assert f"CREATE TABLE {name} " in script.prompts[1]
-        assert self.ask(large, f"NEED: {name}")[0].status == "failed"
+        assert self.ask(large, f"NEED: {name}")[0].status == "declined"
 
     @pytest.mark.parametrize("first", ["NONE", "SELECT count(*) FROM missed"])
     def test_a_miss_gets_a_second_try_with_more_tables(self, large, first):
