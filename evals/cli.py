@@ -229,24 +229,27 @@ def fit(
     rows: Annotated[list[str] | None, typer.Option(help="A slice for each column.")] = None,
     embedder: options.Embedder = None,
     without: Annotated[list[str] | None, typer.Option(help="A part to leave out.")] = None,
-    judge: Annotated[Path | None, typer.Option(help="Fit confidence to this run instead.")] = None,
+    plans: Annotated[
+        bool, typer.Option("--plans", help="Fit the plans' ranking and confidence, not the links.")
+    ] = False,
+    rule: Rule = "workplace",
+    glossary: options.Glossary = None,
     weights: options.Weights = None,
     out: Annotated[Path, typer.Option(help="The weights to write.")] = Path("weights.json"),
 ) -> None:
     """Fit the scoring weights to your embedder or your questions. No neural weight changes."""
     from sorgu.evals.experiment import Experiment
     from sorgu.evals.fit import fit_links, write_weights
-    from sorgu.evals.fit_judge import fit_judge
+    from sorgu.evals.fit_plans import fit_plans
 
-    program = Experiment(embedder=embedder, weights=weights).build()
+    program = Experiment(embedder=embedder, weights=weights, glossary=glossary).build()
     parts = zip(question_field or [""], cycle(rows or [":"]), strict=False)
     examples = [example for part in parts for example in Questions(file, databases, *part).load()]
-    fitted = (
-        fit_judge(program, examples, judge)
-        if judge
-        else fit_links(program, examples, without or ())
-    )
-    write_weights(out, fitted)
+    if plans:
+        write_weights(out, fit_plans(program, examples, rule))
+    else:
+        answerable = [example for example in examples if example.query]
+        write_weights(out, fit_links(program, answerable, without or ()))
     print(f"Wrote {out}.")
 
 

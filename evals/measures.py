@@ -82,7 +82,7 @@ def measure_answer(system: System, rule: str, gold: dspy.Example) -> dict[str, A
     return {
         **_about(gold),
         **{name: answer.get(name) for name in fields},
-        "attempts": [[a.written, a.logprob] for a in answer.get("attempts", [])],
+        "attempts": [attempt.written for attempt in answer.get("attempts", [])],
         **_scored(gold, answer, rule),
         "calls": meter.calls,
         "prompt_characters": meter.characters,

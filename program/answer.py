@@ -67,7 +67,7 @@ class Answer(dspy.Prediction):
             reason=outcome.reason,
             tables=outcome.found.tables if outcome.found else read,
             context=outcome.context,
-            attempts=[Attempt(a.sql, a.written, a.problem, a.logprob) for a in outcome.attempts],
+            attempts=[Attempt(a.sql, a.written, a.problem) for a in outcome.attempts],
             model=model,
         )
         answer._origin = _Origin(question, outcome.found, used_retrieval=bool(outcome.found))

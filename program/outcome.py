@@ -28,7 +28,6 @@ class Attempt:
     sql: str
     written: str  # as the model wrote it
     problem: str = ""  # why it is no answer, in words for the model and the user
-    logprob: float | None = field(default=None, repr=False)
     result: Result | None = field(default=None, repr=False, kw_only=True)
     error: QueryError | None = field(default=None, repr=False, kw_only=True)
     changes: list[Message] = field(default_factory=list, repr=False, kw_only=True)

@@ -27,7 +27,13 @@ METHODS: dict[str, Method] = {"published": published, "direct": direct, "assiste
 
 def answer(question: Question, model: Model, name: str | None) -> Outcome:
     """A remembered query if one fits, and otherwise the answer of the method for this model."""
-    return recall(question) or choose(name, question.settings, model).answer(question, model)
+    if outcome := recall(question):
+        return outcome
+    method = choose(name, question.settings, model)
+    # A CPU takes many seconds over what a sure plan answers at once.
+    may_plan = name is None and method is direct and model.profile.embedded and not question.hint
+    outcome = assisted.sure_plan(question) if may_plan else None
+    return outcome or method.answer(question, model)
 
 
 def prepare(question: Question, model: Model, name: str | None) -> None:

@@ -25,7 +25,6 @@ _OUTPUTS = {"translate": "english", "link": "columns", "generate": "sql", "repai
 class Reply:
     text: str  # without reasoning or an adapter's marks
     is_complete: bool = True  # the output limit did not cut it
-    logprob: float | None = None  # only a beam has one
 
 
 @dataclass(frozen=True)
@@ -62,11 +61,8 @@ class Model:
         config: Mapping[str, Any] | None = None,
         engine_options: Mapping[str, Any] | None = None,
         untraced: Sequence[str] = (),
-    ) -> list[Reply]:
-        """One reply, or the beams of a search.
-
-        Only an embedded model gets `engine_options`. No demo will hold the inputs in `untraced`.
-        """
+    ) -> Reply:
+        """Only an embedded model gets `engine_options`. No demo holds the inputs in `untraced`."""
         predictor, prompt = predictor_of(self.program, stage), self.prompt(stage)
         lm = predictor.lm or self.lm
         profile = model_profile(lm, self.window)
@@ -97,11 +93,11 @@ class Model:
             _leave_out_of_trace(untraced, predictor)
             return str(reply[_OUTPUTS[stage]] or "")
 
-        return _replies(call_model(lm, profile, call), _OUTPUTS[stage], listener.response)
+        return _reply(call_model(lm, profile, call), _OUTPUTS[stage], listener.response)
 
 
 class _LastResponse(BaseCallback):
-    """A prediction says neither why its reply ended nor what else a search found."""
+    """A prediction does not say why its reply ended."""
 
     response: Response | None = None
 
@@ -150,11 +146,7 @@ def _leave_out_of_trace(names: Sequence[str], predictor: dspy.Predict) -> None:
                 inputs.pop(name, None)
 
 
-def _replies(text: str, output: str, response: Response | None) -> list[Reply]:
+def _reply(text: str, output: str, response: Response | None) -> Reply:
+    marks = rf"(?i)\A{output}:|</?{output}>|\[\[ ## (?:{output}|completed) ## \]\]"
     is_complete = not response or response.finish_reason != "length"
-    beams = response and (response.provider_data or {}).get("beams")
-    marks = re.compile(rf"(?i)\A{output}:|</?{output}>|\[\[ ## (?:{output}|completed) ## \]\]")
-    return [
-        Reply(marks.sub("", without_reasoning(written)).strip(), is_complete, logprob)
-        for written, logprob in beams or [(text, None)]
-    ]
+    return Reply(re.sub(marks, "", without_reasoning(text)).strip(), is_complete)

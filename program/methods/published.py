@@ -78,7 +78,7 @@ def _attempts(question: Question, model: Model) -> list[Attempt]:
     given, database = inputs(question, model), question.database
     attempts: list[Attempt] = []
     for _ in range(question.settings.repairs + 1):
-        [reply, *_] = write_sql(question, model, given, attempts, engine_options=ONLY_A_QUERY)
+        reply = write_sql(question, model, given, attempts, engine_options=ONLY_A_QUERY)
         attempt = as_attempt(reply, database.dialect)
         if not attempt.problem:
             run(attempt, database)

@@ -22,13 +22,12 @@ _ONE_LINE = {"stop": ["\n"]}
 _SHOWN_LENGTH = 500  # characters of a faulty query
 
 
-def translate(question: Question, model: Model, words: str = "") -> str:
+def translate(question: Question, model: Model) -> str:
     """The question in English; nothing if it is English, or the settings ask for none."""
     if not question.settings.translate or question.language == "en":
         return ""
     reached("translate")
-    inputs = {"question": question.text, "words": words}
-    [reply, *_] = model.ask("translate", inputs, engine_options=_ONE_LINE)
+    reply = model.ask("translate", {"question": question.text}, engine_options=_ONE_LINE)
     return " ".join(reply.text.split())[: 2 * len(question.text) + 40]  # past that, it rambles
 
 
@@ -38,7 +37,7 @@ def link_columns(
     """`need`, raised to 1 for keys and for the columns that the model picks for a question."""
     listing = fit(tables, _as_lists, model.profile.budget, need)
     inputs = {"tables": listing, "question": text}
-    [reply, *_] = model.ask("link", inputs, engine_options=_ONE_LINE)
+    reply = model.ask("link", inputs, engine_options=_ONE_LINE)
     picked = set(re.findall(r"\w+", fold(reply.text)))
     raised = dict(need)
     for table in tables:
@@ -57,7 +56,7 @@ def write_sql(
     *,
     shown_length: int = _SHOWN_LENGTH,
     **options: Any,
-) -> list[Reply]:
+) -> Reply:
     """Generate a query; or, once there are `faulty` ones, repair them. `options` are `ask`'s."""
     options.setdefault("dialect", question.database.dialect)
     if faulty:
@@ -66,17 +65,17 @@ def write_sql(
         # DSPy would otherwise answer the same repair with the same failure for good.
         config = {"temperature": question.settings.repair_temperature, "cache": False}
         inputs = {**inputs, "faulty_queries": "\n".join(faults)}
-        replies = model.ask("repair", inputs, config=config, **options)
+        reply = model.ask("repair", inputs, config=config, **options)
     else:
         reached("generate")
-        replies = model.ask("generate", inputs, **options)
+        reply = model.ask("generate", inputs, **options)
     reached("run")
-    return replies
+    return reply
 
 
 def as_attempt(reply: Reply, dialect: str) -> Attempt:
     sql = extract_sql(reply.text, dialect)
-    return Attempt(sql, sql, "" if reply.is_complete else CUT_OFF, reply.logprob)
+    return Attempt(sql, sql, "" if reply.is_complete else CUT_OFF)
 
 
 def run(attempt: Attempt, database: Database) -> Attempt:

@@ -7,6 +7,7 @@ import pytest
 
 from sorgu import TextToSQL
 from sorgu.bank import BANK
+from sorgu.weights import load_weights
 from tests.chat_server import completion
 from tests.support import execute
 
@@ -210,3 +211,11 @@ def test_remembered_queries_help_but_never_a_questions_own(own_questions, server
     assert (summary["declined"], summary["calls"]) == (0.25, 1)
     assert "41 + 1" in str(server.seen)
     assert "Ankara" not in str(server.seen)
+
+
+def test_plans_are_refitted_on_a_users_own_pairs(command, databases, tmp_path):
+    common = "fit", BANK, "--databases", databases, "--question-field", "question_tr", "--plans"
+    assert "at least 30" in command("sorgu-eval", *common, "--rows", ":29").err
+    assert command("sorgu-eval", *common, "--rows", ":30").code == 0
+    refitted = load_weights(tmp_path / "weights.json")
+    assert refitted["plans"] != load_weights(None)["plans"]

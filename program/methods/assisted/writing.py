@@ -35,7 +35,7 @@ def inputs(question: Question, model: Model) -> dict[str, str]:
 def write(question: Question, plans: Plans, model: Model) -> Attempt:
     """The model's own query, after the fixes that need no guess."""
     shown = _inputs(question, plans, model)
-    [reply] = steps.write_sql(question, model, shown, [], engine_options=steps.ONLY_A_QUERY)
+    reply = steps.write_sql(question, model, shown, [], engine_options=steps.ONLY_A_QUERY)
     written = steps.as_attempt(reply, question.database.dialect)
     return written if written.problem else examine(written.sql, question)
 
