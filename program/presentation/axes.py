@@ -76,11 +76,9 @@ def _time_ticks(axis: Axis) -> Settings:
         return settings
     if axis.grain == "day":
         return settings | {"tickformat": "%d %b<br>%Y", "nticks": min(axis.size, _TICKS)}
-    first, last = min(axis.values), max(axis.values)
     months_a_step = 12 if axis.grain == "year" else 1
-    steps = ((last.year - first.year) * 12 + last.month - first.month) // months_a_step
     return settings | {
         "tickformat": _DATE_FORMATS[axis.grain].replace(" ", "<br>"),
-        "dtick": f"M{months_a_step * (1 + steps // (_TICKS + 1))}",
-        "tick0": first.isoformat(),
+        "dtick": f"M{months_a_step * (1 + axis.steps // (_TICKS + 1))}",
+        "tick0": min(axis.values).isoformat(),
     }

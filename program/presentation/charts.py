@@ -38,6 +38,18 @@ class Axis:
     def size(self) -> int:
         return len(set(self.values))
 
+    @property
+    def steps(self) -> int:
+        """The years or months from its first value to its last."""
+        first, last = min(self.values), max(self.values)
+        years = last.year - first.year
+        return years if self.grain == "year" else years * 12 + last.month - first.month
+
+    @property
+    def has_gaps(self) -> bool:
+        """A line across a month that has no row would show amounts that never were."""
+        return self.grain in ("year", "month") and self.size <= self.steps
+
 
 @dataclass(frozen=True, kw_only=True)
 class Chart:
@@ -151,7 +163,7 @@ def _marks(
         kinds = ["bar", "column"] if axis.size <= MAX_UPRIGHT_LABELS else ["bar"]
     elif axis.size * series > MAX_GROUPED_BARS:
         kinds = ["line"]
-    elif axis.scale == "time" and axis.size >= MIN_LINE_POINTS:
+    elif axis.scale == "time" and axis.size >= MIN_LINE_POINTS and not axis.has_gaps:
         kinds = ["line", "column"]
     else:
         kinds = ["column", "line"]

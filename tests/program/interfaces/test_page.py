@@ -7,10 +7,13 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from sorgu import Database, TextToSQL
+from sorgu.bank import DEMO_GLOSSARY, shipped_database
 from sorgu.errors import DatabaseError
 from sorgu.interfaces.web.sign_in import SignIn
 from sorgu.interfaces.web.users import add_user
 from sorgu.models.failures import ModelFailedError
+from sorgu.models.local import local_lm
+from sorgu.models.weights import FALLBACK
 from tests.servers import program as installed
 from tests.support import Script, execute
 
@@ -93,6 +96,23 @@ def failing(error):
         raise error
 
     return reply
+
+
+@on_both
+def test_a_conversation_with_the_real_embedded_program(open_page, serve, size):
+    program = TextToSQL(shipped_database(), glossary=DEMO_GLOSSARY, lm=local_lm(FALLBACK))
+    page = open_page(serve(program), size)
+    press(page, "İzmir'de kaç müşterimiz var?")
+    expect(page.locator("article dd")).to_have_text("3")
+    card = ask(page, "Kategorilere göre ciro")
+    expect(card.locator(".bartext")).to_have_text(["₺3.490,00", "₺4.680,00", "₺1.600,00"])
+    card = ask(page, "Sadece İzmir")
+    expect(card).to_contain_text("“Kategorilere göre ciro” sorusunun devamı")
+    expect(card.locator(".explanation")).to_contain_text("İzmir")
+    expect(card.get_by_role("cell")).to_have_text(["Mutfak", "₺2.600,00", "Ofis", "₺600,00"])
+    assert downloaded(page, card) == ["Kategori;Ciro", "Mutfak;2600,0", "Ofis;600,0"]
+    expect(ask(page, "Geçen ay ciro ne kadar?").locator("dd")).to_have_text("₺3.470,00")
+    expect(ask(page, "Müşterileri sil")).to_contain_text("yalnızca okur")
 
 
 @on_both

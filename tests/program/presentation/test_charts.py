@@ -35,6 +35,7 @@ def figures(projections, rows):
         ("total, id, city", [(1, 1, "a"), (1, 2, "b")], "bar column pie"),
         ("year, total", [(2023, 1), (2024, 2)], "column line"),
         ("yil, ay, SUM(x)", BY_MONTH, "line column"),
+        ("yil, ay, SUM(x)", [*BY_MONTH, (2026, 7, 1)], "column line"),
         ("city, channel, SUM(x)", CROSSED, "bar column stacked"),
         ("city, channel, AVG(x)", CROSSED, "bar column"),
         ("stars, COUNT(*)", [(5, 1), (1, 2), (3, 2)], "column line"),

@@ -83,7 +83,8 @@ function facts(turn, table) {
 /** As sentences, with no figure: a figure would be taken for the answer. */
 function choices(turn) {
   const { choices: readings, reason, unknown_words: unknown } = turn.wording;
-  if (!readings.length) return [element("p.asked-back", {}, reason[language]), unknownWords(unknown)];
+  if (turn.asksBack) return element("p.asked-back", {}, reason[language]);
+  if (!readings.length) return declined(turn.wording);
   const items = readings.map(({ sql, explanation }) => {
     const choice = button(explanation[language], () => turn.run(sql, "picked"), { kind: "choice" });
     choice.append(icon("next"));

@@ -30,8 +30,9 @@ export class Turn extends EventTarget {
     return this.status === "answered" || this.status === "empty";
   }
 
+  /** Whether the model put a question of its own, which the next turn answers. */
   get asksBack() {
-    return this.status === "unsure" && !this.wording.choices.length && !this.sql;
+    return this.status === "unsure" && !this.wording.choices.length && !this.wording.reason.code;
   }
 
   /** Whether a follow-up can build on it. */
