@@ -15,7 +15,7 @@ from sorgu.interfaces import cli
 from tests.support import Script
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("README*.md")), *sorted(ROOT.glob("docs/*.md"))]
 TEXT = "\n".join(page.read_text("utf-8") for page in PAGES)
 
 
@@ -47,7 +47,9 @@ def test_links_lead_somewhere(page):
         assert target.exists()
         if anchor:
             titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
-            assert anchor in [title.lower().replace(" ", "-") for title in titles]
+            assert anchor in [
+                re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles
+            ]
 
 
 def test_every_command_option_and_setting_is_documented():
