@@ -245,7 +245,7 @@ class Indexes(Shared):
         )
 
     def _retriever(self, settings: Settings, index: Index) -> Retriever:
-        database, vectors = index.database, index.vectors
+        vectors = index.vectors
         if not settings.link_words:
             return ClusterRetriever(index.catalog, self.embedder, vectors, self._store)
         return Linker(index.catalog, self.reader, vectors, self._store, index.values, self._weights)
