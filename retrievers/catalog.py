@@ -95,6 +95,11 @@ class Table:
         """The name within its schema."""
         return self.name.removeprefix(f"{self.schema}.") if self.qualified else self.name
 
+    @property
+    def is_live(self) -> bool:
+        """It is neither empty nor a copy."""
+        return self.row_count != 0 and not self.copy_of
+
     def column(self, name: str) -> Column | None:
         """The column of that name, else the one that differs only in case or accents."""
         return self._columns.get(name) or self._columns.get(fold(name))

@@ -45,7 +45,7 @@ class Overview:
     def _whole(self, budget: int) -> Shown | None:
         """The same for every question, so that a provider or llama.cpp can cache it."""
         tables = self._one_of_each_family(self._catalog.tables)
-        live = [table for table in tables if is_live(table)]
+        live = [table for table in tables if table.is_live]
         for shown, detail in (tables, Detail.FULL), (tables, Detail.BRIEF), (live, Detail.BRIEF):
             if shown and len(self._fitting(shown, detail, budget)) == len(shown):
                 text = "\n".join(self._entry(table, detail)[0] for table in shown)
@@ -62,7 +62,7 @@ class Overview:
         entries = [self._entry(table, Detail.BRIEF) for table in needed]
         room = int(budget * (1 - _NAMES_SHARE)) - sum(tokens for _, tokens in entries)
         taken = set(self._members(needed))
-        rest = [t for t in ranked if t.name not in taken and is_live(t)]
+        rest = [t for t in ranked if t.name not in taken and t.is_live]
         more = self._fitting(self._one_of_each_family(rest), Detail.BRIEF, room)
         entries += [self._entry(table, Detail.BRIEF) for table in more]
         names = self._members([*needed, *more])
@@ -109,7 +109,7 @@ class Overview:
         room = budget - estimate_tokens(f"{text}\n{opening}") - _HEADING_TOKENS
         others = [self._catalog[name] for name in _unique(ranked, self._catalog.tables)]
         others = self._one_of_each_family(table for table in others if table.name in hidden)
-        live = [table for table in others if is_live(table)]
+        live = [table for table in others if table.is_live]
         empty = [table for table in others if table.row_count == 0]
         copies = [table for table in others if table.row_count != 0 and table.copy_of]
         lines = [text, opening]
@@ -136,10 +136,6 @@ class Overview:
 
 def _entry_key(table: Table, detail: Detail) -> Hashable:
     return table.name, table.column_names, detail
-
-
-def is_live(table: Table) -> bool:
-    return table.row_count != 0 and not table.copy_of
 
 
 def _names(tables: Sequence[Table], budget: int) -> str:

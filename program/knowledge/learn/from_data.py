@@ -6,7 +6,7 @@ from collections.abc import Collection
 from sorgu.knowledge.fragments import join_text
 from sorgu.knowledge.learn.draft import Draft
 from sorgu.knowledge.learn.reports import is_date
-from sorgu.retrievers.catalog import Catalog, Column, Table
+from sorgu.retrievers.catalog import Catalog, Column
 from sorgu.retrievers.keys import is_numeric
 from sorgu.retrievers.language.text import fold, name_words
 from sorgu.sql.names import identifier
@@ -17,13 +17,9 @@ _DELETED = re.compile(r"(is )?(deleted|silindi|silinmis|silinme)( (at|on|date|fl
 _UNITS = {"cents": "cents", "kurus": "kuruş", "ms": "milliseconds", "kg": "kg", "pct": "percent"}
 
 
-def is_live(table: Table) -> bool:
-    return not table.copy_of and table.row_count != 0
-
-
 def learn_from_data(catalog: Catalog, dialect: str, used: Collection[str], draft: Draft) -> None:
     """Where other sources show which tables are `used`, the rest would only lengthen the review."""
-    tables = [t for t in catalog.tables if (t.name in used if used else is_live(t))]
+    tables = [t for t in catalog.tables if (t.name in used if used else t.is_live)]
     names = {table.name for table in tables}
     for table in tables:
         dates = [column.name for column in table.columns if is_date(column)]

@@ -14,7 +14,6 @@ import json_repair
 from sorgu.errors import ModelError
 from sorgu.knowledge.describing import tables_named
 from sorgu.knowledge.learn.draft import Draft, flattened
-from sorgu.knowledge.learn.from_data import is_live
 from sorgu.knowledge.learn.material import batches, outline, table_text, within
 from sorgu.knowledge.learn.reports import Report
 from sorgu.retrievers.catalog import Catalog, Table
@@ -63,7 +62,7 @@ def requests_for(
     room = min(MAX_PROMPT, int(window * PROMPT_SHARE * CHARACTERS_A_TOKEN))
     words = set(re.findall(r"\w+", " ".join(prose.values())))
     known = {table.name for table in catalog.tables if table.name in used or table.local in words}
-    tables = [table for table in catalog.tables if table.name in known or is_live(table)]
+    tables = [table for table in catalog.tables if table.name in known or table.is_live]
     tables.sort(key=lambda table: table.name not in known)
     queries = [f"-- {r.title}\n{r.sql};" for r in reports if r.is_shareable]
     note_parts = [

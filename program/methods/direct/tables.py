@@ -12,7 +12,7 @@ from sorgu.methods.model import Model
 from sorgu.methods.steps import link_columns
 from sorgu.prompts.budget import narrow
 from sorgu.prompts.facts import budget_for_tables
-from sorgu.prompts.overview import Overview, Shown, is_live
+from sorgu.prompts.overview import Overview, Shown
 from sorgu.question import Question
 from sorgu.retrievers.catalog import Catalog, Table
 from sorgu.retrievers.language.text import fold
@@ -58,7 +58,7 @@ def tables_named(text: str, catalog: Catalog) -> list[Table]:
 
 def next_likeliest(question: Question, shown: Shown) -> list[Table]:
     """The best tables that the model has not seen, for when it names none."""
-    unseen = {table.name for table in question.catalog.tables if is_live(table)} - {*shown.tables}
+    unseen = {table.name for table in question.catalog.tables if table.is_live} - {*shown.tables}
     if not unseen:
         return []
     return [table for table in _by_likelihood(question) if table.name in unseen][:_ASKED_TABLES]
