@@ -18,7 +18,7 @@ Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]  # of scores: its value 
 
 _FOLDS = 4
 _RAREST = 4  # questions that must have a new feature for it to get a weight
-_PENALTY = 4.0
+_PENALTY = 8.0
 _ITERATIONS = 60
 _NEGLIGIBLE = 0.005
 

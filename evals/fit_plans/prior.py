@@ -3,7 +3,7 @@
 _KINDS = {
     "value": -2.0,
     "flag": -2.0,
-    "term": -0.5,
+    "term": -1.5,
     "metric": -1.0,
     "filled": -3.5,
     "positive": -4.0,
@@ -42,6 +42,8 @@ _KINDS = {
     "top implied metric": -1.5,
     "much implied metric": -2.5,
     "under": 1.5,
+    "at least one": 0.5,
+    "average implied score": -1.0,
     "top date": -2.0,
 }
 _KINDS |= {f"{cue} of": -2.0 for cue in ("sum", "much", "count", "average")}
@@ -103,6 +105,14 @@ PRIOR = {f"{kind}/": weight for kind, weight in _KINDS.items()} | {
     "also a filler": -1.0,
     "table said": 0.5,
     "table beside": 0.5,
+    "term ignored": -2.5,
+    "top sum/no sum": -2.0,
+    "bare sum/no sum": -2.0,
+    "count of/no sum": -1.0,
+    "asks who, shows no name": -2.5,
+    "the root has it too": -2.0,
+    "period/another date said": -1.5,
+    "grain/another date said": -1.5,
     "steps": -0.2,
     "steps to many": -0.5,
     "sideways": -1.0,

@@ -31,7 +31,8 @@ from sorgu.plans.routes import Routes
 from sorgu.plans.schema import Schema
 
 SHARES = (Arithmetic.SHARE, Arithmetic.PERCENT)
-_OF_TWO = (Arithmetic.DIFFERENCE, Arithmetic.GROWTH, Arithmetic.RATIO)
+TRENDS = {Arithmetic.ROSE: ">", Arithmetic.FELL: "<"}
+_OF_TWO = (Arithmetic.DIFFERENCE, Arithmetic.GROWTH, Arithmetic.RATIO, *TRENDS)
 _ADDING = (Function.SUM, Function.AVG, Function.METRIC)
 
 
@@ -121,7 +122,7 @@ def _with_filters(plan: Plan, pieces: list[Piece]) -> Iterator[tuple[Plan, list[
             values = tuple(dict.fromkeys(value for one in same for value in one.values))
             same = [replace(same[0], test=Test.IN, values=values)]
         filters += same
-    if not pair or not plan.measures:
+    if not pair or not plan.measures or any(related.absent for related in plan.related):
         yield replace(plan, filters=tuple(filters)), []
         return
     if pair[0].test == Test.DURING and not any(piece.is_baseline for piece in pieces):
@@ -245,6 +246,8 @@ def _has_sound_arithmetic(plan: Plan) -> bool:
     if (plan.arithmetic or plan.per or plan.contrast) and len(plan.measures) != 1:
         return False
     if plan.per and plan.per.table == plan.root and plan.measures[0].function != Function.SUM:
+        return False
+    if plan.arithmetic in TRENDS and (not plan.shown or plan.thresholds):
         return False
     if plan.contrast:
         is_joined = plan.contrast[0].field.table in plan.routes.single

@@ -8,7 +8,7 @@ from itertools import pairwise
 from sorgu.plans.fields import NUMERIC, Role
 from sorgu.plans.measures import ranked_measures, superlatives
 from sorgu.plans.mentions import Mention
-from sorgu.plans.plan import Filter, Function, Limit, Test, Threshold
+from sorgu.plans.plan import Filter, Function, Limit, Test, Threshold, Waiver
 from sorgu.plans.reading import Piece, Reading
 from sorgu.plans.sentence import NOWHERE, Sentence, Span, distance
 from sorgu.retrievers.language.numbers import Quantity
@@ -29,6 +29,11 @@ class Comparison:
 def comparison_pieces(reading: Reading) -> Iterator[Piece]:
     sentence = reading.sentence
     for comparison in _comparisons(sentence):
+        if comparison.test == Test.AT_LEAST and comparison.values == (1,):
+            # "En az bir siparişi olan" says no more than "siparişi olan".
+            yield reading.piece(
+                Waiver(None), "at least one", cue=comparison.number | comparison.cues
+            )
         yield from _of_rows(reading, comparison)
         yield from _of_groups(reading, comparison)
     yield from _with_own_table(reading)

@@ -1,6 +1,6 @@
 """How likely the best plan is to be right, and which words it did not understand."""
 
-from sorgu.plans.features import shape_of
+from sorgu.plans.features import shape_of, shows_a_name
 from sorgu.plans.fields import Role
 from sorgu.plans.filters import void_values
 from sorgu.plans.mentions import WELL_NAMED
@@ -8,12 +8,12 @@ from sorgu.plans.plan import Function, Plan
 from sorgu.plans.planner import Query
 from sorgu.plans.reading import Features
 
-_UNDERSTOOD = 0.3  # the fit at which a word names something that the plan reads
+_UNDERSTOOD = 0.42  # the fit at which a word names something that the plan reads
 # Left over, these cues change what is asked. The others only colour it.
 _BINDING_CUES = frozenset(
-    "average maximum minimum most fewest more less between percent share change times running "
+    "average maximum minimum most fewest more less percent share change times running "
     "never not except blank per ascending descending or both day week month quarter year hour "
-    "each minute second trend first last same versus".split()
+    "each minute second trend first last same rose".split()
 )
 _ON_TOPIC = 0.45
 _UNSAID = ("implied", "unsaid", "void", "table sum", "unstored")
@@ -22,13 +22,24 @@ _UNSAID = ("implied", "unsaid", "void", "table sum", "unstored")
 def unexplained(query: Query) -> list[int]:
     """The positions of the words that bear on the question and play no part in the plan."""
     tokens = query.reading.sentence.tokens
-    positions = []
+    plan, positions = query.candidate.plan, []
+    binding = set(_BINDING_CUES)
+    if not plan.aggregates:
+        binding.add("count")
+    if not shows_a_name(plan):
+        binding.add("who")
+    if not plan.shown:
+        binding |= {"which", "when"}
+    if not plan.shown and not plan.contrast:
+        binding |= {"versus", "by"}
+    elif not plan.limit:
+        binding.remove("each")
     for position, features in query.candidate.left.items():
         token = tokens[position]
         loose = max(fit for name, fit in features.items() if name.endswith("/loose"))
         if loose >= _UNDERSTOOD and not token.negative:
             continue
-        is_colour = token.cues and ("filler" in token.cues or not token.cues & _BINDING_CUES)
+        is_colour = token.cues and ("filler" in token.cues or not token.cues & binding)
         if token.negative or not is_colour or "left period/" in features:
             positions.append(position)
     return positions
@@ -114,6 +125,7 @@ def evidence(query: Query) -> Features:
         "value has other homes": float(
             any("value/in the smallest table" in piece.features for piece in said)
         ),
+        "term ignored": candidate.whole.get("term ignored", 0.0),
         "firm's terms": float(any("metric" in piece.kind for piece in candidate.pieces)),
         f"shape {shape_of(candidate.plan)}": 1.0,
     }

@@ -25,6 +25,7 @@ from sorgu.plans.sentence import distance
 Found = Iterator[tuple[str, float]]
 
 _MANY = 3
+_ALIKE = 0.15
 _TELL_ROWS_APART = (Role.KEY, Role.LABEL, Role.TEXT)
 
 
@@ -56,6 +57,10 @@ def shape_of(plan: Plan) -> str:
     return "top groups" if plan.limit else "groups"
 
 
+def shows_a_name(plan: Plan) -> bool:
+    return any(show.field.role in (Role.LABEL, Role.TEXT, Role.CATEGORY) for show in plan.shown)
+
+
 def of_plan(
     plan: Plan, pieces: Sequence[Piece], reading: Reading, tables: Sequence[str]
 ) -> Features:
@@ -79,6 +84,7 @@ def _of_pieces(plan: Plan, pieces: Sequence[Piece], reading: Reading) -> Found:
     yield "shape/", 1
     for cue in reading.sentence.cue_names:
         yield f"shape/cue {cue}", 1
+    yield "asks who, shows no name", bool(reading.sentence.cues("who")) and not shows_a_name(plan)
     adds = any(measure.field for measure in plan.aggregates)
     for piece in pieces:
         yield f"shape/has {piece.kind}", 1
@@ -87,7 +93,7 @@ def _of_pieces(plan: Plan, pieces: Sequence[Piece], reading: Reading) -> Found:
         for concept in ("#failed", "#cancelled") if piece.kind == "void" else ():
             yield f"adds without {concept}", adds and piece.has(concept)
     for one, other in combinations(pieces, 2):
-        if not one.words.isdisjoint(other.words):
+        if not one.words.isdisjoint(other.words) and "term" not in (one.kind, other.kind):
             is_same = _subject(one) == _subject(other)
             kinds = " ".join(sorted(piece.kind.split()[0] for piece in (one, other)))
             yield "shared word" if is_same else "word in two senses", 1
@@ -127,6 +133,23 @@ def _of_tables(
         yield "lists an unsaid table", not any(isinstance(p.part, Show | Entity) for p in pieces)
     if any(measure.function == Function.SUM for measure in plan.aggregates):
         yield "adds beside a metric", bool(schema.with_role(root.name, Role.METRIC))
+    at_root = [m for m in reading.of_values if m.table == root.name and not m.proper]
+    for piece in pieces:
+        if piece.kind in ("value", "filled", "flag") and tables_of(piece.part)[0] != root.name:
+            yield (
+                "the root has it too",
+                any(
+                    m.head <= piece.claims
+                    and m.fit >= piece.fit - _ALIKE
+                    and m.field
+                    and m.field.role == Role.CATEGORY
+                    for m in at_root
+                ),
+            )
+    applied = {field_of(piece.part) for piece in pieces}
+    for term in reading.fields([Role.CONDITION]):
+        if term.fit >= WELL_NAMED and term.table in tables:
+            yield "term ignored", term.field not in applied
     # Orders are placed more often than customers join, so a period is about the orders.
     sizes = [schema.catalog[table].row_count or 0 for table in tables if schema.main_date(table)]
     for piece in pieces:

@@ -93,7 +93,7 @@ def _values(reading: Reading) -> Iterator[Piece]:
         traits["words"] = min(len(mention.words), 3) - 1
         traits["common word"] = float(_is_common(reading, mention.words))
         rivals = [m for m in reading.of_values if m.words == mention.words and m.fit >= mention.fit]
-        if len({rival.table for rival in rivals}) > 1:
+        if len({rival.table for rival in rivals}) > 1 and "#status" not in mention.field.concepts:
             sizes = {m.table: reading.schema.catalog[m.table].row_count or 0 for m in rivals}
             traits["in the smallest table"] = float(sizes[mention.table] == min(sizes.values()))
         explains = _joining_word(reading, mention)
@@ -197,7 +197,9 @@ def _dates(reading: Reading) -> list[Field]:
 
 def dated(reading: Reading, span: Span) -> Iterator[tuple[Field, Mention | None, dict[str, float]]]:
     """Each date that a period or a time grain may be about, the words that name it, and why."""
-    for field in _dates(reading):
+    naming = {field: _naming_date(reading, field, span) for field in _dates(reading)}
+    named_tables = {m.table for m in naming.values() if m and m.fit >= WELL_NAMED}
+    for field, mention in naming.items():
         traits = {
             "main": float(field is reading.schema.main_date(field.table)),
             "stated main": float(field.name == reading.schema.catalog[field.table].main_date),
@@ -205,11 +207,11 @@ def dated(reading: Reading, span: Span) -> Iterator[tuple[Field, Mention | None,
             "has gaps": float(bool(field.column and field.column.profile.has_nulls)),
             f"role {field.role}": 1.0,
         }
-        mention = _naming_date(reading, field, span)
         if mention:
             said = {"said": mention.fit, reading.placement(mention.words, span): mention.fit}
             yield field, mention, traits | said
         if not mention or traits["main"]:
+            traits["another date said"] = float(not mention and field.table in named_tables)
             yield (
                 field,
                 None,

@@ -24,6 +24,9 @@ def readings(
     yield list(new), {}
     if not earlier or not any(piece.words for piece in new):
         return
+    adds_a_figure = any(isinstance(piece.part, Measure) and not piece.words for piece in new)
+    if adds_a_figure and not reading.sentence.cues("by", "each"):
+        return
     kept = [old for old in earlier if not any(_replaces(piece.part, old.part) for piece in new)]
     about_rows = [old for old in kept if isinstance(old.part, Filter | Related | Waiver)]
     measure = next((piece for piece in new if isinstance(piece.part, Measure)), None)

@@ -34,6 +34,7 @@ _VERB_ENDING = re.compile(
     "|d[ae]n|z|s[ae]|s[iu]n|y?[ae]l[iu]m|y?[iu]nc[ae]|ks[iu]z)[a-z]*"
     "|[aeiu]?r(?:s[aeiu][a-z]*|[iu][mz]|l[ae]r|d[iu][a-z]*)?|y?[iu]p|y?[iu]n(?:[iu]z)?)?"
 )
+_IS_NO_NOUN = re.compile("(?<=m[ae])(?:m[iu]s|d[iu])")  # silinmemiş is no form of silinme
 _NEGATIVE_NOUN = re.compile("(?:l[iu][kg])?s[iu]z")
 
 
@@ -190,7 +191,7 @@ def _turkish_forms(word: str, cut: int) -> Iterator[Form]:
     stem, ending = word[:cut], word[cut:]
     hard = stem[:-1] + _HARDENED.get(stem[-1], stem[-1])
     for base in dict.fromkeys([stem, hard]):
-        if ending and ending_after(base, word) is not None:
+        if ending and ending_after(base, word) is not None and not _IS_NO_NOUN.match(word, cut):
             yield Form(base, ending, negated=bool(_NEGATIVE_NOUN.match(ending)))
     verb = _VERB_ENDING.fullmatch(ending)
     if verb:

@@ -1,5 +1,6 @@
 """Pieces that count and add up, and those that sort by a field or by a measure."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -131,6 +132,11 @@ def _aggregates(reading: Reading) -> Iterator[Piece]:
             yield reading.piece(
                 part, f"{name} implied", table, cue=cue, explains=explains, traits=traits | implied
             )
+    for cue in sentence.cues("average"):  # "sınav ortalaması"
+        for number, table, implied in _implied(reading, Role.NUMBER):
+            if number.concepts & {"#score", "#rating"}:
+                part = Measure(Function.AVG, number)
+                yield reading.piece(part, "average implied score", table, cue=cue, traits=implied)
     for cue, greatest in superlatives(sentence):
         for mention in reading.fields(NUMERIC | TIMES):
             part = Measure(Function.MAX if greatest else Function.MIN, mention.field)
@@ -149,11 +155,14 @@ def _aggregates(reading: Reading) -> Iterator[Piece]:
             if mention.field.sql.startswith("COUNT")
             else ["sum", "count", "much", "money"]
         )
-        if "AVG(" in mention.field.sql or "/" in mention.field.sql:
+        is_ratio = _is_ratio(mention.field)
+        if "AVG(" in mention.field.sql or is_ratio:
             cues.append("average")
-        if "/" in mention.field.sql:
+        if is_ratio:
             cues += ["percent", "share"]
         explains = NOWHERE.union(*sentence.cues(*cues))
+        if mention.field.sql.startswith("COUNT") and not sentence.cues("count", "breakdown"):
+            continue
         yield reading.piece(
             Measure(Function.METRIC, mention.field), "metric", mention, explains=explains
         )
@@ -172,7 +181,12 @@ def _metrics_of_money(reading: Reading) -> list[Field]:
         for table in reading.tables
         for metric in reading.schema.with_role(table, Role.METRIC)
     )
-    return [metric for metric in metrics if metric.sql.startswith("SUM") and "/" not in metric.sql]
+    return [metric for metric in metrics if metric.sql.startswith("SUM") and not _is_ratio(metric)]
+
+
+def _is_ratio(metric: Field) -> bool:
+    """Dividing by a constant, as cents by 100, makes no ratio."""
+    return bool(re.search(r"/ [^\d]|^100(?:\.0)? \*", metric.sql))
 
 
 def _of_superlative(sentence: Sentence, cue: Span) -> dict[str, float]:

@@ -25,7 +25,7 @@ _SAME_VALUE = 0.6
 _COGNATE = _OPPOSITE = 0.85
 _WEAKEST_TERM = 0.6
 _ADDED_UP = NUMERIC | {Role.METRIC}
-_REACH = 3  # tokens between two words of one name
+_REACH = 4  # tokens between two words of one name
 _FAR_WORD = 0.5  # what a word of the name counts for when it stands further off
 _MOST_VALUES = 6  # that one word may stand for
 
@@ -104,6 +104,13 @@ def _matches(senses: Iterable[Sense], sentence: Sentence, schema: Schema) -> lis
             )
             if is_plain_value and asked.guessed and asked.key.startswith(CONCEPT):
                 continue  # "ciro" is near sale, but is no Sales Manager
+            if (
+                asked.guessed
+                and isinstance(name.target, Field)
+                and name.target.is_term
+                and len(name.weights) > 1
+            ):
+                continue
             strength = asked.strength * stored.strength
             hit = _Hit(asked.positions, stored.positions, strength, asked.guessed, asked.negated)
             hits[name].append(hit)
@@ -130,6 +137,9 @@ def _of_name(name: Name[Target], hits: list[_Hit]) -> Iterator[Mention]:
                 else:
                     total += worth(hit) * _FAR_WORD
         taken |= words
+        is_whole = all(weight < 1 or word in said for word, weight in enumerate(name.weights))
+        if isinstance(name.target, Field) and name.target.is_term and not is_whole:
+            continue  # "müşteri cirosu" is not "müşteri başına ciro"
         mention = Mention(
             table="",
             head=head.tokens,
@@ -225,6 +235,16 @@ def _is_outdone(mention: Mention, whole: Mention) -> bool:
     """Whether the words of `mention` surely mean `whole` instead."""
     if not mention.field or not mention.head <= whole.words:
         return False
+    term = whole.field if whole.field and whole.field.is_term else None
+    if (
+        term
+        and mention.values
+        and mention.words <= whole.words
+        and mention.field.reads <= term.reads
+    ):
+        return True  # the term already says which codes it means
+    if term and mention.field.role == term.role == Role.CONDITION:
+        return mention.words < whole.words
     if mention.values:  # a part of some value, where the words name something else whole
         if mention.proper and mention.fit < WELL_NAMED:
             return mention.words <= whole.words

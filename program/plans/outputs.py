@@ -18,6 +18,8 @@ _OF_CUES = {
     "percent": [Arithmetic.PERCENT, Arithmetic.GROWTH],
     "share": [Arithmetic.SHARE, Arithmetic.GROWTH],
     "change": [Arithmetic.DIFFERENCE],
+    "rose": [Arithmetic.ROSE],
+    "fell": [Arithmetic.FELL],
     "times": [Arithmetic.RATIO],
     "running": [Arithmetic.RUNNING],
     "distinct": [Option.DISTINCT],

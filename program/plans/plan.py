@@ -118,6 +118,8 @@ class Arithmetic(StrEnum):
     DIFFERENCE = "difference"
     GROWTH = "growth"
     RATIO = "ratio"
+    ROSE = "rose"  # the difference, of only the groups where it is positive
+    FELL = "fell"
     RUNNING = "running"
 
 

@@ -20,6 +20,16 @@ _ROOTS_TRIED = 40
 _FADING = 0.75  # of a mention's pull on a root, for each step between them
 _FADING_TO_MANY = 0.45
 _FURTHEST = 5
+_NOT_ADDITIVE = {
+    "#score",
+    "#rating",
+    "#age",
+    "#rate",
+    "#percent",
+    "#rank",
+    "#grade",
+    "#satisfaction",
+}
 _ALIKE = 0.05
 
 
@@ -179,6 +189,7 @@ class Reading:
         }
         if mention.field:
             features[f"role {mention.field.role}"] = 1.0
+            features["no sum"] = float(bool(mention.field.concepts & _NOT_ADDITIVE))
             features["defined"] = float(mention.field.is_term)
             features[f"verb for {mention.field.role}"] = float(
                 head.is_verb or head.word.folded.endswith(("an", "en"))

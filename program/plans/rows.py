@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 
 from sorgu.plans.fields import Role, column_sql, yes_and_no
-from sorgu.plans.plan import Filter, Option, Plan, Related, Test, field_of
+from sorgu.plans.plan import Filter, Option, Plan, Related, Test, field_of, tables_of
 from sorgu.plans.routes import Step
 from sorgu.plans.schema import Schema
 from sorgu.sql.names import identifier, literal, table_identifier
@@ -77,14 +77,18 @@ class Rows:
 
     def _subqueries(self, branch: Step) -> list[str]:
         filters, related = self._filters[branch], self._related[branch]
-        groups = [filters]
+        absent = any(one.absent for one in related)
+        groups = [(filters, absent)]
+        periods = [one for one in filters if one.test == Test.DURING]
         if Option.BOTH in self.plan.options and filters:
-            groups = [[one] for one in filters]
+            groups = [([one], absent) for one in filters]
+        elif absent and len(periods) == 2:  # "geçen yıl alıp bu yıl hiç almayanlar"
+            others = [one for one in filters if one not in periods]
+            groups = [([*others, periods[0]], False), ([*others, periods[1]], True)]
         subqueries = []
-        for group in groups:
-            tables = [*(r.table for r in related), *(t for one in group for t in one.field.tables)]
-            absent = any(one.absent for one in related)
-            subqueries.append(self._subquery(branch, tables, self._tests(group), absent=absent))
+        for group, is_lacking in groups:
+            tables = [table for part in (*related, *group) for table in tables_of(part)]
+            subqueries.append(self._subquery(branch, tables, self._tests(group), absent=is_lacking))
         return subqueries
 
     def _subquery(self, branch: Step, tables: list[str], tests: list[str], *, absent: bool) -> str:

@@ -162,8 +162,9 @@ class Schema:
         for key in table.keys:
             if key.target in parents and len(key.columns) == 1:
                 role = [w for w in read_name(key.columns[0]).words if w not in ("id", "no", "code")]
-                if role:
-                    self.names.add(key.target, " ".join(role), trust=_BY_ROLE)
+                column = table.column(key.columns[0])
+                for name in filter(None, [" ".join(role), *(column.synonyms if column else ())]):
+                    self.names.add(key.target, name, trust=_BY_ROLE)
         sells = concepts_of(table) & {
             "#sale",
             "#order",
@@ -233,7 +234,7 @@ class Schema:
         ):
             self.fields[field.table].append(field)
             for name in (term.name, *term.synonyms):
-                self.names.add(field, name)
+                self.names.add(field, name, owner="amount")  # "iade" is enough for "iade tutarı"
 
 
 def _tells_rows_apart(field: Field) -> bool:

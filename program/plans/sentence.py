@@ -34,7 +34,7 @@ _CASES = {
     "its": "[iu]",
 }
 _NEGATION_REACH = 4
-_SHORTEST_MISSPELT = 5
+_SHORTEST_MISSPELT = 4
 _MISSPELT = 0.8
 _WEAKEST_CUE = 0.6
 
@@ -223,7 +223,7 @@ def _tokens(text: str) -> list[Token]:
 
 def _meant_by(word: str, known: Collection[str]) -> list[str]:
     start = word[:2]
-    return sorted(base for base in known if base.startswith(start) and misspells(word, base))
+    return sorted(base for base in known if base[:2] == start and misspells(word, base))
 
 
 def _moved(senses: list[Sense], position: int) -> list[Sense]:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from sqlglot import exp
 
 from sorgu.knowledge.fragments import as_of
-from sorgu.plans.assemble import SHARES
+from sorgu.plans.assemble import SHARES, TRENDS
 from sorgu.plans.fields import Field, Role, column_sql
 from sorgu.plans.plan import Arithmetic, Filter, Function, Measure, Option, Plan, Show, tables_of
 from sorgu.plans.rows import Rows, condition, tested
@@ -88,6 +88,9 @@ class _Writer:
                 for t in plan.thresholds
             ]
             sql += f" HAVING {' AND '.join(tests)}"
+        if plan.arithmetic in TRENDS:
+            first, second, _ = figures.values()
+            sql += f" HAVING {first} {TRENDS[plan.arithmetic]} {second}"
         sql += self._order(list(figures.values()))
         return f"{sql} LIMIT {plan.limit}" if plan.limit else sql
 
@@ -153,8 +156,8 @@ class _Writer:
             self._figure(measure, condition(one, self.schema)) for one in plan.contrast
         )
         figures = dict(zip(map(_describe, plan.contrast), (first, second), strict=True))
-        if plan.arithmetic == Arithmetic.DIFFERENCE:
-            figures[header] = f"{first} - {second}"
+        if plan.arithmetic in (Arithmetic.DIFFERENCE, *TRENDS):
+            figures[self._word(Arithmetic.DIFFERENCE)] = f"{first} - {second}"
         elif plan.arithmetic == Arithmetic.GROWTH:
             figures[header] = f"100.0 * ({first} - {second}) / NULLIF({second}, 0)"
         elif plan.arithmetic == Arithmetic.RATIO:

@@ -28,7 +28,7 @@ IN_DOUBT = Message(
 
 SURE = 0.8
 SURE_BEFORE_A_CAPABLE_MODEL = 0.95
-_HOPELESS = 0.1  # below this confidence, the model is asked for a query of its own
+_HOPELESS = 0.1  # below this confidence, a translation is worth its seconds
 _CHOICES = 3
 _RIVAL = 4.0  # a plan that scores this far below the first has too little chance to be run
 _LANGUAGES = ("tr", "en")  # those of the lexicon
@@ -39,18 +39,13 @@ def answer(question: Question, model: Model) -> Outcome:
         return Outcome("declined", WRITE)
     plans = plans_for(question)
     outcome = _by_plans(question, plans, SURE)
-    if outcome.status in ("answered", "empty", "failed"):
-        return outcome
     model = writing.with_own_prompts(model)
-    if question.language not in _LANGUAGES:
-        english = steps.translate(question, model)
-        if english:
-            # A small model's translation may drop a word unnoticed, so it is never sure.
-            question = replace(question, english=english)
-            plans = plans_for(replace(question, text=english))
-            outcome = replace(_by_plans(question, plans, None), english=english, confidence=None)
-    if outcome.status == "unsure" and outcome.confidence and outcome.confidence < _HOPELESS:
-        return _with_choice(outcome, question, plans, model)
+    if _needs_translating(question, outcome):
+        outcome = _with_translation(outcome, question, model)
+    if outcome.status == "unsure" and writing.has_what_no_plan_reads(question):
+        written = writing.write(question, plans, model)
+        context = [table.name for table in writing.shown_tables(question, plans)]
+        outcome = replace(_with_choice(outcome, written), context=context)
     return outcome
 
 
@@ -139,14 +134,32 @@ def _is_new(attempt: Attempt, choices: list[Attempt]) -> bool:
     return attempt.result is not None and choosing.fingerprint(attempt.result) not in seen
 
 
-def _with_choice(outcome: Outcome, question: Question, plans: Plans, model: Model) -> Outcome:
-    """The model's own query takes the last place, as it is right less often than a plan."""
-    written = writing.write(question, plans, model)
+def _needs_translating(question: Question, outcome: Outcome) -> bool:
+    if question.language not in _LANGUAGES:
+        return outcome.status in ("unsure", "declined")
+    is_hopeless = outcome.status == "unsure" and (outcome.confidence or 0.0) < _HOPELESS
+    return is_hopeless and bool(outcome.unknown_words)
+
+
+def _with_translation(outcome: Outcome, question: Question, model: Model) -> Outcome:
+    """Plan from the model's English. That may drop a word unnoticed, so it is never sure."""
+    english = steps.translate(question, model)
+    if not english:
+        return outcome
+    translated = _by_plans(question, plans_for(replace(question, text=english)), None)
+    if translated.status != "unsure" or not translated.chosen:
+        return outcome
+    if question.language in _LANGUAGES:
+        return replace(_with_choice(outcome, translated.chosen), english=english)
+    return replace(translated, english=english, confidence=None)
+
+
+def _with_choice(outcome: Outcome, attempt: Attempt) -> Outcome:
+    """What the model had a hand in takes the last place."""
     choices = outcome.choices
-    if _is_new(written, choices):
-        choices = [*choices[: _CHOICES - 1], written]
-    context = [table.name for table in writing.shown_tables(question, plans)]
-    return replace(outcome, choices=choices, attempts=[*outcome.attempts, written], context=context)
+    if _is_new(attempt, choices):
+        choices = [*choices[: _CHOICES - 1], attempt]
+    return replace(outcome, choices=choices, attempts=[*outcome.attempts, attempt])
 
 
 def _findings(question: Question, sql: str) -> list[Message]:

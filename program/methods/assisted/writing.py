@@ -1,4 +1,4 @@
-"""What a small model is shown, where no plan explains the question."""
+"""Let a small model write a query from what the user gave and no plan can read."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -26,6 +26,12 @@ _MOST_VALUES = 3
 
 def with_own_prompts(model: Model) -> Model:
     return replace(model, prompts=_shipped_prompts())
+
+
+def has_what_no_plan_reads(question: Question) -> bool:
+    """A hint, a term that the glossary explains in prose, or a similar remembered query."""
+    has_prose = any(term.kind == "term" for term in question.terms)
+    return bool(question.hint) or has_prose or bool(similar_examples(question))
 
 
 def inputs(question: Question, model: Model) -> dict[str, str]:
