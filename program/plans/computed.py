@@ -98,7 +98,7 @@ def _share_kept(field: Field) -> str:
     if "#discount" not in field.concepts or not isinstance(high, int | float):
         return ""
     rate = field.sql
-    if field.column and field.column.profile.has_nulls:
+    if field.has_nulls:
         rate = f"COALESCE({rate}, 0)"
     if high <= 1:
         return f"(1 - {rate})"

@@ -47,6 +47,7 @@ _PRICES = {"#price", "#cost", "#fee", "#salary"}
 _NAMES = {"#name", "#first_name", "#last_name", "#full_name", "#title"}
 _CURRENCIES = {"tl", "try", "usd", "eur", "lira"}
 _CENTS = {"cent", "cents", "kurus"}
+_DATE_TYPES = ("date", "timestamp")
 _YEARS = range(1700, 2101)
 
 
@@ -62,6 +63,14 @@ class Field:
     is_term: bool = False  # the glossary defines it
     where: str = ""  # the rows that a metric counts
     reads: frozenset[tuple[str, str]] = frozenset()  # the table and name of each column it tests
+
+    @property
+    def has_nulls(self) -> bool:
+        return bool(self.column and self.column.profile.has_nulls)
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        return self.column.values if self.column else ()
 
     def __repr__(self) -> str:
         return f"{self.table}.{self.name}"
@@ -112,14 +121,15 @@ def _role(table: Table, column: Column, concepts: frozenset[str]) -> Role:
     words = read_name(column.name).words
     if any(key.columns == (column.name,) for key in table.keys):
         return Role.REFERENCE
-    if profile.kind in DATE_KINDS:
+    is_unread = profile.kind in (Kind.UNKNOWN, Kind.UNUSED)
+    if profile.kind in DATE_KINDS or (is_unread and column.type.lower().startswith(_DATE_TYPES)):
         return Role.DATE
     if yes_and_no(column) and "#gender" not in concepts and not column.primary:
         return Role.FLAG
     if column.labels:
         return Role.CATEGORY
     is_number = profile.kind in (Kind.WHOLE, Kind.NUMBER, Kind.NUMBER_AS_TEXT) or (
-        profile.kind in (Kind.UNKNOWN, Kind.UNUSED) and is_numeric(column)
+        is_unread and is_numeric(column)
     )
     if is_number and _holds_years(column, concepts):
         return Role.YEAR

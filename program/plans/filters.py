@@ -1,22 +1,21 @@
-"""Pieces that choose rows: by a stored value, a flag, a named filter, a period or an absence."""
+"""Pieces that choose rows: by a stored value, a flag, a named filter or an absence."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from sorgu.plans.fields import NUMERIC, TIMES, Field, Role, yes_and_no
+from sorgu.plans.fields import NUMERIC, Field, Role, yes_and_no
 from sorgu.plans.mentions import WELL_NAMED, Mention
 from sorgu.plans.names import read_name
 from sorgu.plans.plan import Filter, Related, Test, Waiver
 from sorgu.plans.reading import Piece, Reading
 from sorgu.plans.schema import Schema
-from sorgu.plans.sentence import NOWHERE, Span, distance
+from sorgu.plans.sentence import NOWHERE, Sentence, Span, distance
 
 _BESIDE = 2
-_DATE_NAMED = 0.45
+_ALIKE = 0.1
+_PATTERNS = {"contains": "%{}%", "starts": "{}%", "ends": "%{}"}
 _TEXTS = (Role.LABEL, Role.TEXT, Role.CATEGORY, Role.KEY)
-_ENDINGS = {"#quit", "#end", "#deleted", "#cancelled"}
 _VOID = ("#cancelled", "#failed", "#draft")
-_TELLING_DATES = {"#birth", "#created", "#start", "#end", "#due", "#updated", "#hire", "#paid"}
 
 
 def filter_pieces(reading: Reading) -> Iterator[Piece]:
@@ -24,7 +23,6 @@ def filter_pieces(reading: Reading) -> Iterator[Piece]:
     yield from _quotations(reading)
     yield from _states(reading)
     yield from _waivers(reading)
-    yield from _periods(reading)
     yield from _related(reading)
     yield from _void_rows(reading)
 
@@ -45,10 +43,8 @@ def _either_way(
         traits["negative itself"] = 1.0
     yield reading.piece(stated, kind, mention, explains=explains, traits=traits, choice=choice)
     negation = sentence.negation(mention.words)
-    if (
-        negation
-        and not sentence.tokens[min(negation)].clause > sentence.tokens[max(mention.words)].clause
-    ):
+    clause = sentence.tokens[max(mention.words)].clause
+    if negation and sentence.tokens[min(negation)].clause <= clause:
         piece = reading.piece(
             replace(stated, negated=not stated.negated),
             kind,
@@ -63,15 +59,13 @@ def _either_way(
 
 
 def _waivers(reading: Reading) -> Iterator[Piece]:
-    """ "İptaller dahil" and "iadeleri düşmeden" ask for nothing to be left out."""
+    """Nothing is to be left out in "iptaller dahil" or "iadeleri düşmeden"."""
     sentence = reading.sentence
     for mention in reading.mentions:
-        included = sentence.after(mention.words, "include", within=3)
-        if sentence.english:
-            included = sentence.before(mention.words, "include", within=2)
+        included = sentence.governing(mention.words, "include", within=3)
         if mention.field and not mention.values and mention.field.role in NUMERIC | {Role.METRIC}:
             included = included or sentence.after(mention.words, "rather")
-        if included and mention.fit >= reading.best_fit[min(mention.head)] - 0.1:
+        if included and mention.fit >= reading.best_fit[min(mention.head)] - _ALIKE:
             yield reading.piece(Waiver(mention.field), "waiver", mention, explains=included)
 
 
@@ -123,38 +117,34 @@ def _is_common(reading: Reading, span: Span) -> bool:
 def _quotations(reading: Reading) -> Iterator[Piece]:
     """Text that is sought within a column, or that the column may not hold at all."""
     sentence = reading.sentence
-    texts = list(sentence.quotes)
-    quoted = NOWHERE.union(*(span for _, span in texts))
-    for position, token in enumerate(sentence.tokens):
-        is_code = not token.word.folded.isalpha() and not token.word.folded[0].isdigit()
-        is_letter = len(token.word.text) == 1 and sentence.after(frozenset([position]), "contains")
-        if (
-            (token.proper or is_code or is_letter)
-            and position not in quoted
-            and not token.word.text.isdigit()
-        ):
-            texts.append((token.word.text, frozenset([position])))
-    for text, span in texts:
-        patterns = {"": text}
-        cues = {"": NOWHERE}
-        for name, pattern in (("contains", "%{}%"), ("starts", "{}%"), ("ends", "%{}")):
-            cue = sentence.after(span, name, within=3) | sentence.before(span, name, within=3)
-            if cue:
-                said = NOWHERE.union(*sentence.cues("contains", name))
-                patterns[name], cues[name] = pattern.format(text), said
+    quoted = NOWHERE.union(*(span for _, span in sentence.quotes))
+    for text, span in [*sentence.quotes, *_names_and_codes(sentence, quoted)]:
+        traits = {"quoted": span <= quoted}
         for mention in reading.fields(_TEXTS):
-            assert mention.field
-            for name, pattern in patterns.items() if mention.head.isdisjoint(span) else ():
-                if name or (
-                    distance(mention.words, span) <= _BESIDE
-                    and reading.best_fit[min(span)] < WELL_NAMED
-                ):
-                    part = Filter(mention.field, Test.LIKE if name else Test.IN, (pattern,))
-                    traits = {"quoted": float(span <= quoted), name or "whole": 1.0}
-                    kind = "like" if name else "unstored"
+            if not mention.field or not mention.head.isdisjoint(span):
+                continue
+            is_stored = reading.best_fit[min(span)] >= WELL_NAMED
+            if distance(mention.words, span) <= _BESIDE and not is_stored:
+                part = Filter(mention.field, Test.IN, (text,))
+                yield reading.piece(
+                    part, "unstored", mention, cue=span, traits=traits | {"whole": True}
+                )
+            for name, pattern in _PATTERNS.items():
+                if sentence.beside(span, name, within=3):
+                    part = Filter(mention.field, Test.LIKE, (pattern.format(text),))
+                    words, more = sentence.all_of("contains", name), traits | {name: True}
                     yield reading.piece(
-                        part, kind, mention, cue=span, explains=cues[name], traits=traits
+                        part, "like", mention, cue=span, explains=words, traits=more
                     )
+
+
+def _names_and_codes(sentence: Sentence, quoted: Span) -> Iterator[tuple[str, Span]]:
+    for position, token in enumerate(sentence.tokens):
+        text, span = token.word.text, frozenset([position])
+        is_code = not text.isalpha() and not text[0].isdigit()
+        is_letter = len(text) == 1 and sentence.after(span, "contains")
+        if (token.proper or is_code or is_letter) and position not in quoted and not text.isdigit():
+            yield text, span
 
 
 def _states(reading: Reading) -> Iterator[Piece]:
@@ -182,86 +172,12 @@ def _states(reading: Reading) -> Iterator[Piece]:
             yield from _either_way(
                 reading, part, "filled", mention, cue, {"cued": float(bool(cue))}
             )
-    for span in sentence.cues("now"):
-        for field in _dates(reading):
-            if field.concepts & _ENDINGS and field.column and field.column.profile.has_nulls:
-                part = Filter(field, Test.FILLED, negated=True)
-                traits = {"table said": reading.fit(field.table)}
-                yield reading.piece(part, "unended", cue=span, traits=traits)
-
-
-def _dates(reading: Reading) -> list[Field]:
-    tables = dict.fromkeys([*reading.tables, *(mention.table for mention in reading.mentions)])
-    return [field for table in tables for field in reading.schema.with_role(table, *TIMES)]
-
-
-def dated(reading: Reading, span: Span) -> Iterator[tuple[Field, Mention | None, dict[str, float]]]:
-    """Each date that a period or a time grain may be about, the words that name it, and why."""
-    naming = {field: _naming_date(reading, field, span) for field in _dates(reading)}
-    named_tables = {m.table for m in naming.values() if m and m.fit >= WELL_NAMED}
-    for field, mention in naming.items():
-        traits = {
-            "main": float(field is reading.schema.main_date(field.table)),
-            "stated main": float(field.name == reading.schema.catalog[field.table].main_date),
-            "table said": reading.fit(field.table),
-            "has gaps": float(bool(field.column and field.column.profile.has_nulls)),
-            f"role {field.role}": 1.0,
-        }
-        if mention:
-            said = {"said": mention.fit, reading.placement(mention.words, span): mention.fit}
-            yield field, mention, traits | said
-        if not mention or traits["main"]:
-            traits["another date said"] = float(not mention and field.table in named_tables)
-            yield (
-                field,
-                None,
-                traits | {f"unsaid {c}": 1.0 for c in field.concepts & _TELLING_DATES},
-            )
-
-
-def _naming_date(reading: Reading, field: Field, span: Span) -> Mention | None:
-    """The mention that ties a date to `span`: "geçen ay iptal edilen", not "iptaller hariç"."""
-    mention, sentence = reading.said(field, span), reading.sentence
-    if not mention or mention.fit < _DATE_NAMED or mention.negated:
-        return None
-    if any(mention.words == table.words and table.fit > mention.fit for table in reading.of_tables):
-        return None
-    if sentence.after(mention.words, "except", "include", "drop", within=3):
-        return None
-    is_same_clause = sentence.tokens[min(mention.head)].clause == sentence.tokens[min(span)].clause
-    return mention if is_same_clause or len(mention.words) > 1 else None
-
-
-def _periods(reading: Reading) -> Iterator[Piece]:
-    sentence = reading.sentence
-    for period, span in sentence.periods:
-        days = (period.start, period.end)
-        whole_years = all(day is None or (day.month, day.day) == (1, 1) for day in days)
-        to_date = period.end and period.end > sentence.today and period.start
-        whole_years = whole_years or bool(
-            to_date and period.start == sentence.today.replace(month=1, day=1)
-        )
-        compared = sentence.after(span, "by", "versus") | sentence.before(span, "versus")
-        between = sentence.after(span, "between")
-        is_baseline = bool(compared) or sentence.tokens[max(span)].case in ("from", "relative")
-        for field, mention, traits in dated(reading, span):
-            if field.role == Role.DATE or whole_years:
-                part = Filter(field, Test.DURING, days)
-                yield reading.piece(
-                    part,
-                    "period",
-                    cue=span,
-                    explains=compared | between,
-                    about=mention,
-                    traits=traits,
-                    is_baseline=is_baseline,
-                )
 
 
 def _related(reading: Reading) -> Iterator[Piece]:
     sentence = reading.sentence
     negatives = [frozenset([n]) for n, token in enumerate(sentence.tokens) if token.negative]
-    never = NOWHERE.union(*sentence.cues("never"))
+    never = sentence.all_of("never")
     for mention in reading.of_tables:
         yield reading.piece(Related(mention.table), "present", mention)
     children = [
@@ -276,8 +192,8 @@ def _related(reading: Reading) -> Iterator[Piece]:
         traits["later clause"] = float(sentence.tokens[min(negative)].clause > 0)
         for mention in reading.of_tables + reading.fields([Role.AMOUNT, Role.METRIC]):
             part = Related(mention.table, absent=True)
-            own = traits | {"names something": 0.0} if negative <= mention.words else traits
-            yield reading.piece(part, "absent", mention, cue=negative, explains=never, traits=own)
+            more = traits | {"names something": 0.0} if negative <= mention.words else traits
+            yield reading.piece(part, "absent", mention, cue=negative, explains=never, traits=more)
         for table in dict.fromkeys(children):
             if not reading.said(table):
                 part = Related(table, absent=True)

@@ -1,16 +1,12 @@
 """Pieces that say what the result shows, and how its figures are combined."""
 
 from collections.abc import Iterator
-from typing import get_args
 
 from sorgu.plans.fields import Role
-from sorgu.plans.filters import dated
-from sorgu.plans.measures import superlatives
 from sorgu.plans.mentions import WELL_NAMED, Mention
 from sorgu.plans.plan import Arithmetic, Entity, Option, Show
 from sorgu.plans.reading import Piece, Reading
-from sorgu.plans.sentence import NOWHERE, Span
-from sorgu.sql.stored_forms import Grain
+from sorgu.plans.sentence import Span
 
 _SHOWN = set(Role) - {Role.METRIC, Role.CONDITION}
 _PLACES = {"#city", "#location", "#country", "#address"}
@@ -31,8 +27,8 @@ _OF_CUES = {
 
 def output_pieces(reading: Reading) -> Iterator[Piece]:
     yield from _columns(reading)
+    yield from _names(reading)
     yield from _asked_for(reading)
-    yield from _grains(reading)
     yield from _options(reading)
 
 
@@ -40,9 +36,8 @@ def _grouping_words(reading: Reading, mention: Mention) -> Span:
     sentence = reading.sentence
     if sentence.english:
         return sentence.before(mention.words, "each", "by", "which", "distinct", within=2)
-    return sentence.before(mention.words, "each", "which", "distinct") | sentence.after(
-        mention.words, "by", "per", within=2
-    )
+    leading = sentence.before(mention.words, "each", "which", "distinct")
+    return leading | sentence.after(mention.words, "by", "per", within=2)
 
 
 def _of_grouping(reading: Reading, words: Span) -> dict[str, float]:
@@ -65,16 +60,10 @@ def _columns(reading: Reading) -> Iterator[Piece]:
         traits = _of_grouping(reading, words)
         if _is_half_a_name(reading, mention):
             continue
-        if mention.field.role in (Role.KEY, Role.REFERENCE) and not (
-            mention.field.column and mention.field.column.values
-        ):
-            said = {
-                sense.key for sense in reading.sentence.senses if sense.positions <= mention.words
-            }
-            traits["id unsaid"] = float(not said & {"#id", "#code"})
-            traits["has a better number"] = float(
-                bool(reading.schema.document_number(mention.table))
-            )
+        if mention.field.role in (Role.KEY, Role.REFERENCE) and not mention.field.texts:
+            said = {s.key for s in reading.sentence.senses if s.positions <= mention.words}
+            traits["id unsaid"] = not said & {"#id", "#code"}
+            traits["has a better number"] = bool(reading.schema.document_number(mention.table))
         yield reading.piece(Show(mention.field), "show", mention, explains=words, traits=traits)
     for mention in reading.of_tables:
         words = _grouping_words(reading, mention)
@@ -83,7 +72,10 @@ def _columns(reading: Reading) -> Iterator[Piece]:
         yield reading.piece(Entity(mention.table), "entity", mention, explains=words, traits=traits)
         hidden = Entity(mention.table, shown=False)
         yield reading.piece(hidden, "subject", mention, explains=words, traits=traits)
-    # "İsim" is a person's two names, and whatever a table without a name column is known by.
+
+
+def _names(reading: Reading) -> Iterator[Piece]:
+    """A name is both of a person's, and whatever a table with no such column is known by."""
     for sense in reading.sentence.senses:
         if sense.key in ("#name", "#full_name"):
             for table in reading.tables:
@@ -108,7 +100,7 @@ def _ends_a_subject(reading: Reading, position: int) -> bool:
 
 
 def _asked_for(reading: Reading) -> Iterator[Piece]:
-    """Who, when and where."""
+    """Who and where."""
     schema, sentence = reading.schema, reading.sentence
     for table in reading.tables:
         traits = {"table said": reading.fit(table)}
@@ -116,63 +108,22 @@ def _asked_for(reading: Reading) -> Iterator[Piece]:
             if _ends_a_subject(reading, min(cue) - 1):
                 continue
             is_named = bool(schema.with_role(table, Role.LABEL))
-            own = traits | {
-                "has a name": float(is_named),
-                "person": float(len(schema.label(table)) > 1),
-            }
-            yield reading.piece(Entity(table), "who", cue=cue, traits=own)
+            more = traits | {"has a name": is_named, "person": len(schema.label(table)) > 1}
+            yield reading.piece(Entity(table), "who", cue=cue, traits=more)
         for cue in sentence.cues("where"):
             for field in schema.columns[table]:
                 if field.concepts & _PLACES:
                     yield reading.piece(Show(field), "where", cue=cue, traits=traits)
-    for cue in sentence.cues("when"):
-        for field, mention, traits in dated(reading, cue):
-            yield reading.piece(Show(field), "when", cue=cue, about=mention, traits=traits)
-
-
-def _grains(reading: Reading) -> Iterator[Piece]:
-    sentence = reading.sentence
-    cued: list[tuple[Grain, Span]] = [
-        (grain, cue) for grain in get_args(Grain) for cue in sentence.cues(grain)
-    ]
-    if not cued:
-        cued = [("month", cue) for cue in sentence.cues("trend")]
-    trend = NOWHERE.union(*sentence.cues("trend"))
-    for grain, cue in cued:
-        around = reading.surroundings(cue)
-        around["adverb"] = float(
-            sentence.tokens[max(cue)].word.folded.endswith(("lik", "luk", "ly"))
-        )
-        by = (
-            trend
-            | sentence.before(cue, "each", "by", "which")
-            | sentence.after(cue, "by", within=2)
-        )
-        is_split = by or around["adverb"] or around["plural"] or sentence.cues("running")
-        if sentence.before(cue, "count") or not (is_split or superlatives(sentence)):
-            continue
-        repeated = NOWHERE.union(*(other for same, other in cued if same == grain))
-        for field, mention, traits in dated(reading, cue):
-            if field.role == Role.DATE or grain == "year":
-                part = Show(field, grain if field.role == Role.DATE else None)
-                yield reading.piece(
-                    part,
-                    "grain",
-                    cue=cue,
-                    explains=by | repeated,
-                    about=mention,
-                    traits=traits | around,
-                )
 
 
 def _options(reading: Reading) -> Iterator[Piece]:
     sentence = reading.sentence
-    change = NOWHERE.union(*sentence.cues("change", "versus", "more", "less"))
+    change = sentence.all_of("change", "versus", "more", "less")
     for name, parts in _OF_CUES.items():
         for cue in sentence.cues(name):
-            same = NOWHERE.union(*sentence.cues(name))
+            same = sentence.all_of(name)
             if name in ("percent", "share"):
-                same = NOWHERE.union(*sentence.cues("percent", "share"))
+                same = sentence.all_of("percent", "share")
             for part in parts:
                 if part == Arithmetic.SHARE and sentence.cues("percent"):
                     continue

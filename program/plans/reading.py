@@ -121,14 +121,14 @@ class Reading:
         about: Mention | None = None,
     ) -> Piece:
         """A piece claims its `cue`, or else the head of its mention, unless it is a `choice`."""
-        own: Features = {"": 1.0, **(traits or {})}
+        specific: Features = {"": 1.0, **(traits or {})}
         shared: Features = {}
         claims = cue
         if mention:
             shared = self._of_mention(mention)
-            own |= shared | self.surroundings(mention.words)
+            specific |= shared | self.surroundings(mention.words)
             if cue:
-                own[self.placement(mention.words, cue)] = 1.0
+                specific[self.placement(mention.words, cue)] = 1.0
             explains |= mention.words
             claims = cue or mention.head
         borrowed = mention if mention and cue else about
@@ -136,7 +136,7 @@ class Reading:
             explains |= about.words
         if choice:
             claims, explains = NOWHERE, explains | claims
-        features = {f"{kind}/{name}": value for name, value in own.items() if value}
+        features = {f"{kind}/{name}": value for name, value in specific.items() if value}
         features |= {name: value for name, value in shared.items() if value}
         return Piece(
             part=part,

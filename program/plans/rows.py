@@ -210,11 +210,7 @@ def condition(one: Filter, schema: Schema) -> str:
         return tested(field.sql, Test.IN, answers[1:], dialect)
     sql = tested(field.sql, one.test, one.values, dialect, negated=True)
     # Whoever is not in Ankara includes those with no city.
-    return (
-        f"({sql} OR {field.sql} IS NULL)"
-        if field.column and field.column.profile.has_nulls
-        else sql
-    )
+    return f"({sql} OR {field.sql} IS NULL)" if field.has_nulls else sql
 
 
 def tested(

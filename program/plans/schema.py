@@ -263,5 +263,5 @@ def _rank_as_label(field: Field, own_words: frozenset[str]) -> tuple[bool, bool]
 
 
 def _rank_as_main_date(field: Field) -> tuple[bool, bool]:
-    has_gaps = bool(field.column and field.column.profile.has_nulls)
+    has_gaps = field.has_nulls
     return bool(field.concepts & _SIDE_DATES), has_gaps

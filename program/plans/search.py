@@ -8,11 +8,13 @@ from typing import NamedTuple
 from sorgu.plans import follow_up
 from sorgu.plans.assemble import assemble, fits_root
 from sorgu.plans.comparisons import comparison_pieces
+from sorgu.plans.dates import date_pieces
 from sorgu.plans.features import of_plan, of_route
 from sorgu.plans.fields import Field
 from sorgu.plans.filters import filter_pieces
 from sorgu.plans.leftovers import Leftovers, used_by
 from sorgu.plans.measures import measure_pieces
+from sorgu.plans.orders import order_pieces
 from sorgu.plans.outputs import output_pieces
 from sorgu.plans.plan import Arithmetic, Limit, Order, Per, Plan
 from sorgu.plans.reading import Features, Piece, Reading
@@ -20,7 +22,14 @@ from sorgu.plans.routes import Routes
 from sorgu.plans.schema import Schema
 from sorgu.plans.sentence import NOWHERE, Span
 
-_PRODUCERS = (filter_pieces, comparison_pieces, measure_pieces, output_pieces)
+_PRODUCERS = (
+    filter_pieces,
+    date_pieces,
+    comparison_pieces,
+    measure_pieces,
+    order_pieces,
+    output_pieces,
+)
 _ONLY_ONE = (Order, Limit, Per, Arithmetic)
 _BEAM = 40  # choices kept for each root
 _OPTIONS = 12  # pieces tried for each word

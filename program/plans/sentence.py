@@ -111,6 +111,9 @@ class Sentence:
     def cues(self, *names: str) -> list[Span]:
         return [span for name in names for span in self._cues.get(name, ())]
 
+    def all_of(self, *names: str) -> Span:
+        return NOWHERE.union(*self.cues(*names))
+
     @property
     def cue_names(self) -> list[str]:
         return sorted(self._cues)
@@ -126,6 +129,14 @@ class Sentence:
     def before(self, span: Span, *names: str, within: int = 1) -> Span:
         found = [cue for cue in self.cues(*names) if 0 < min(span) - max(cue) <= within]
         return max(found, key=max, default=NOWHERE)
+
+    def beside(self, span: Span, name: str, within: int = 1) -> Span:
+        return self.before(span, name, within=within) | self.after(span, name, within=within)
+
+    def governing(self, span: Span, name: str, within: int = 1) -> Span:
+        """Turkish says "müşteri başına" where English says "per customer"."""
+        find = self.before if self.english else self.after
+        return find(span, name, within=within)
 
     def negation(self, span: Span) -> Span:
         """The nearest word that may negate `span`: later in Turkish, earlier in English."""

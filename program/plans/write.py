@@ -112,11 +112,11 @@ class _Writer:
         ]
         key = plan.order.key if plan.order else None
         sorted_by = key.field if isinstance(key, Measure) else key
-        if plan.limit and sorted_by and len(plan.aggregates) <= 2:
+        if plan.limit and sorted_by and all(m.field is sorted_by for m in plan.aggregates):
             needed.append(sorted_by)
         tested_fields = {one.field for one in plan.filters}
         for field in dict.fromkeys(needed):
-            if field.column and field.column.profile.has_nulls and field not in tested_fields:
+            if field.has_nulls and field not in tested_fields:
                 conditions.append(f"{field.sql} IS NOT NULL")
         return conditions
 

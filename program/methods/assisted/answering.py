@@ -27,7 +27,7 @@ IN_DOUBT = Message(
 )
 
 SURE = 0.8
-SURE_BEFORE_A_CAPABLE_MODEL = 0.95
+SURE_BEFORE_A_CAPABLE_MODEL = 0.93
 _HOPELESS = 0.1  # below this confidence, a translation is worth its seconds
 _CHOICES = 3
 _RIVAL = 4.0  # a plan that scores this far below the first has too little chance to be run
