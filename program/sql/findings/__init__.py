@@ -14,7 +14,7 @@ from sorgu.sql.findings.nulls import equals_null, not_in_nulls, nulls_first
 from sorgu.sql.findings.numbers import number_for_column, whole_division
 from sorgu.sql.findings.query import Examined
 from sorgu.sql.findings.repeats import repeated_rows
-from sorgu.sql.findings.stored_text import lost_last_day, text_as_date, text_as_number
+from sorgu.sql.findings.stored_text import local_date, lost_last_day, text_as_date, text_as_number
 from sorgu.sql.findings.units import other_unit
 from sorgu.sql.parse import parse_query
 
@@ -24,6 +24,7 @@ _CHECKS = (
     number_for_column,
     text_as_number,
     text_as_date,
+    local_date,
     lost_last_day,
     other_unit,
     nulls_first,

@@ -53,7 +53,7 @@ def equals_null(query: Examined) -> Iterator[Message]:
         if isinstance(test.right, exp.Null):
             yield Message(
                 f"{query.text(test)} is never true; IS NULL tests for a missing value.",
-                f"{query.text(test)} koşulunu hiçbir kayıt sağlamaz.",
+                "Boş değer arayan koşul yanlış yazıldığı için hiçbir kayıt onu sağlamaz.",
                 "equals_null",
             )
 

@@ -28,7 +28,7 @@ def whole_division(query: Examined) -> Iterator[Message]:
             yield Message(
                 f"{text} divides whole numbers, so the fraction is dropped (1 / 2 gives 0). "
                 "Multiplying by 1.0 first keeps it.",
-                f"{text} işleminde tam sayılar bölündüğü için küsurat atılıyor (1 / 2, 0 verir).",
+                "Tam sayılar bölündüğü için küsurat atılıyor; örneğin 0,5 yerine 0 çıkar.",
                 "whole_division",
             )
 

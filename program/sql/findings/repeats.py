@@ -100,6 +100,6 @@ def _message(call: str, cause: _Cause, joined: Joined) -> Message:
         f"{call} takes a row of {measured} once for each row of {repeating} that is "
         "joined to it, so the join can repeat rows in this figure.",
         f"{measured} tablosunun her kaydı, {repeating} tablosunda eşleştiği kayıt "
-        f"sayısı kadar hesaba giriyor; bu yüzden {call} aynı kaydı birden çok kez içerebilir.",
+        "sayısı kadar hesaba giriyor; bu yüzden sonuç aynı kaydı birden çok kez içerebilir.",
         "repeated_rows",
     )

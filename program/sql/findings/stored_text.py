@@ -8,6 +8,7 @@ from sqlglot import exp
 
 from sorgu.message import Message
 from sorgu.retrievers.catalog import Column, Kind
+from sorgu.retrievers.language.numbers import read_date
 from sorgu.sql.findings.query import RANGE_TESTS, Examined, compared_with
 from sorgu.sql.lineage import by_position
 from sorgu.sql.stored_forms import (
@@ -61,6 +62,23 @@ def text_as_date(query: Examined) -> Iterator[Message]:
                 "tarih olarak okumadığı için sıralama ve karşılaştırma yanlış sonuç verebilir.",
                 "text_as_date",
             )
+
+
+def local_date(query: Examined) -> Iterator[Message]:
+    """PostgreSQL reads '03.02.2024' as the second of March, and others as no date at all."""
+    for node, column in query.stored_columns():
+        if column.profile.kind not in (Kind.DATE, Kind.TIMESTAMP):
+            continue
+        for side in compared_with(node):
+            day = read_date(side.name, day_first=True) if side.is_string else None
+            if day and not _ISO_DAY.match(side.name):
+                yield Message(
+                    f"'{side.name}' is not how {column.name} takes a date. With its day first, "
+                    f"it is written '{day}'.",
+                    f"{side.name} tarihi veritabanının beklediği biçimde yazılmadığı için başka "
+                    "bir gün olarak okunmuş olabilir.",
+                    "local_date",
+                )
 
 
 def lost_last_day(query: Examined) -> Iterator[Message]:

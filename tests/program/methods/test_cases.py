@@ -63,3 +63,12 @@ def test_a_reported_case(case, source):
     else:
         assert (answer.status, rows(answer)) == (case["expected_status"], case["expected_rows"])
         assert len(script.requests) == (2 if name in WITH_FINDINGS else 1)
+
+
+def test_a_local_date_is_not_read_month_first(new_database):
+    url = new_database(
+        "postgres", "CREATE TABLE visit (seen DATE)\nINSERT INTO visit VALUES ('2024-02-03')"
+    )
+    sql = "SELECT count(*) FROM visit WHERE seen = '{}'"
+    script = Script(sql.format("03.02.2024"), sql.format("2024-02-03"))
+    assert rows(TextToSQL(url, lm=script.lm)("03.02.2024 tarihinde kaç ziyaret oldu?")) == [[1]]

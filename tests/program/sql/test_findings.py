@@ -43,6 +43,7 @@ FOUND = {
         "SELECT id FROM payment WHERE paid_on = '2026-01-15'",
         "SELECT strftime('%Y', paid_on) FROM payment",
     ],
+    "local_date": ["SELECT id FROM invoice WHERE created_at >= '03.02.2026'"],
     "lost_last_day": [
         "SELECT id FROM invoice WHERE created_at BETWEEN '2026-01-01' AND '2026-01-31'",
         "SELECT id FROM invoice WHERE created_at <= '2026-01-31'",
