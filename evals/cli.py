@@ -180,13 +180,9 @@ def report(
 
     runs = find_runs(folders)
     print(as_text(overview(runs)))
-    for each in (each for each in runs if not each.study):
-        print(
-            f"\n{each.name}",
-            as_text(each.by_database()),
-            as_text(each.by_table_count()),
-            sep="\n\n",
-        )
+    for run in (run for run in runs if not run.study):
+        tables = [*map(run.by_column, by or ()), run.by_database(), run.by_table_count()]
+        print(f"\n{run.name}", *map(as_text, tables), sep="\n\n")
     out.write_text(page(runs, language, by or ()), encoding="utf-8")
     print(f"\nWrote {out}.")
 

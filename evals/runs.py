@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from rich.console import Console
 from rich.progress import track
 
+from sorgu.database.secrets import screened_text
 from sorgu.errors import InputError
 from sorgu.models.batch import PendingError
 from sorgu.retrievers.files import write_atomically
@@ -93,10 +94,20 @@ def _answer(measure: Measure, examples: Sequence[dspy.Example], path: Path, thre
             jobs = [pool.submit(measure, example) for example in waiting]
             for job in progress(as_completed(jobs), len(jobs)):
                 with suppress(PendingError):
-                    file.write(json.dumps(job.result(), ensure_ascii=False).encode() + b"\n")
+                    record = json.dumps(_screened(job.result()), ensure_ascii=False)
+                    file.write(record.encode() + b"\n")
                     file.flush()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _screened(value: Any) -> Any:
+    """A question or its SQL may spell out a secret, such as an IBAN."""
+    if isinstance(value, dict):
+        return {name: _screened(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_screened, value))
+    return screened_text(value) if isinstance(value, str) else value
 
 
 def progress(items: Iterable[Item], total: int) -> Iterable[Item]:

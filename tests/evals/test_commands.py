@@ -176,7 +176,7 @@ def own_questions(command, server, shop, tmp_path):
     (tmp_path / "q.csv").write_text(
         "Soru;SQL;Birim\nKaç müşteri?;SELECT 3;Satış\n"
         "Parolalar?;SELECT name, password FROM customer;Satış\n"
-        "Kaç tane?;SELECT 2;Depo\nKaç ürün?;SELECT 2;Depo\n",
+        "Kaç tane?;SELECT 2 WHERE '10000000146' != '';Depo\nKaç ürün?;SELECT 2;Depo\n",
         "utf-8",
     )
     options = "q.csv", "--databases", shop, "--model", "m", "--api-base", server.url, "--json"
@@ -197,10 +197,11 @@ def test_verdicts_are_counted_apart_and_by_a_column(own_questions):
 
 def test_the_report_shows_failures_rows_in_turkish_and_no_secret(own_questions, command, tmp_path):
     own_questions("--out", "run")
-    assert command("sorgu-eval", "report", "run", "--language", "tr", "--by", "birim").code == 0
+    assert "Depo" in command("sorgu-eval", "report", "run", "--language", "tr", "--by", "birim").out
     page = (tmp_path / "report.html").read_text("utf-8")
     assert all(part in page for part in ("Uyarı vermeden yanlış", "%25", "Bora", "hammer", "Depo"))
-    assert "canary" not in page + (tmp_path / "run/records.jsonl").read_text("utf-8")
+    written = page + (tmp_path / "run/records.jsonl").read_text("utf-8")
+    assert ("canary" in written, "10000000146" in written) == (False, False)
 
 
 def test_remembered_queries_help_but_never_a_questions_own(own_questions, server, shop):
