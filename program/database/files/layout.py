@@ -1,6 +1,7 @@
 """Find the tables in a grid: their headers, and their rows without titles, totals and notes."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -9,9 +10,9 @@ from typing import NamedTuple
 from sorgu.database.files.grids import Grid, Row
 from sorgu.database.files.names import distinct_names
 from sorgu.database.files.readings import Cell, cell_text, is_missing, read_cell
-from sorgu.database.files.totals import find_totals
+from sorgu.database.files.totals import MEASURE_WORDS, find_totals
 from sorgu.errors import InputError
-from sorgu.retrievers.language.text import fold
+from sorgu.retrievers.language.text import fold, tokens
 
 TITLE_ROWS = 50  # a header is sought among this many rows that are not empty
 MAX_COLUMNS = 2_000
@@ -20,6 +21,7 @@ _YEAR = re.compile(r"(19|20)\d\d")
 _NOTE = re.compile(r"[*#]|[^\d:]+:|\(?\d+ (kayit|satir|rows?|records?)\b|(sayfa|page) \d")
 _STATISTIC = re.compile(r"(genel )?ortalama:?|average:?")
 _UNIT = re.compile(r"(?i)[(\[]\D+[)\]]|adet|kg|ton|lt|m[23²³]?|km|gün|saat|pcs|=+")
+_ROWS_COMPARED = 50  # on each side of what may be a second header
 _FEWEST_NUMBERED = 3  # columns headed 1, 2, 3
 
 
@@ -97,9 +99,49 @@ def _next_table(lines: list[Line], top: int) -> int:
         if line.filled == header.filled or not _is_labels(line) or _is_labels(below):
             continue
         over_values = [line.cells[n] for n in valued if n < len(line.cells) and line.cells[n]]
-        if over_values and len(line.filled) >= max(len(below.filled), 2):
+        if not over_values or len(line.filled) < max(len(below.filled), 2):
+            continue
+        earlier = lines[max(top + 1, start - _ROWS_COMPARED) : start]
+        later = lines[position + 1 : position + 1 + _ROWS_COMPARED]
+        if _repeats_a_cell(line, header, earlier):
+            continue
+        # One word among amounts, such as `bekliyor`, does not make a header.
+        has_labels = len(set(over_values)) > 1 or _has_header_words(line, header)
+        if position > start or has_labels or _differ_in_shape(earlier, later):
             return start
     return len(lines)
+
+
+def _repeats_a_cell(line: Line, header: Line, rows: list[Line]) -> bool:
+    """Whether a row has what the data has in the same column, as no header would."""
+    return any(
+        cell == other and cell != "" and cell not in header.cells
+        for row in rows
+        for cell, other in zip(line.cells, row.cells, strict=False)
+    )
+
+
+def _has_header_words(line: Line, header: Line) -> bool:
+    return any(
+        cell in header.cells or read_cell(cell) or MEASURE_WORDS.issuperset(tokens(str(cell)))
+        for cell in line.filled
+    )
+
+
+def _differ_in_shape(earlier: list[Line], later: list[Line]) -> bool:
+    """Whether two runs of rows fill other columns, or fill one with another sort of cell."""
+
+    def sorts(rows: list[Line]) -> dict[int, set[object]]:
+        found: dict[int, set[object]] = defaultdict(set)
+        for row in rows:
+            for column, cell in enumerate(row.cells):
+                if not is_missing(cell):
+                    reading = read_cell(cell)
+                    found[column].add(reading and reading.sort)
+        return dict(found)
+
+    above, below = sorts(earlier), sorts(later)
+    return above.keys() != below.keys() or any(above[n].isdisjoint(below[n]) for n in above)
 
 
 def _block(lines: list[Line], top: int, grid: Grid) -> Block:

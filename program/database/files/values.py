@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property
 from itertools import islice
@@ -26,6 +26,8 @@ _CODE = re.compile(r"0\d+|\d{19,}|\d+(\.\d+)+")  # where it is no number: 007, 1
 _DATE_WORDS = frozenset(("tarih", "tarihi", "date"))
 _SERIAL_DAY = re.compile(r"[2-6]\d{4}")  # Excel's count of days, from 1954 to 2091
 _SERIAL_ZERO = date(1899, 12, 30)
+_BIRTH = re.compile(r"dogum|birth|\b(born|dob|d tarihi?)\b")
+_LAST_CLEAR_YEAR = 2049  # past it, a year in two digits is as likely to be of the last century
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,7 +84,43 @@ def find_values(name: str, block: Block, grid: Grid) -> Values | None:
             f"{values.where(strays[0])}, has {cell_text(strays[0])[:_QUOTED]!r} among "
             f"{sort.value}: correct or empty that cell."
         )
+    if sort is Sort.DATE:
+        return _with_centuries(values)
+    _check_scale(values)
     return values
+
+
+def _with_centuries(values: Values) -> Values:
+    """Settle years in two digits: 65 is 1965 for a birth, and elsewhere it may be 2065."""
+    is_birth = bool(_BIRTH.search(fold(" ".join(name_words(values.name)))))
+    last_year = date.today().year if is_birth else _LAST_CLEAR_YEAR
+    earlier = {}
+    for cell, reading in values.readings.items():
+        year = int((reading.turkish or reading.american or "")[:4])
+        if year <= last_year or not isinstance(cell, str) or cell.isdecimal() or str(year) in cell:
+            continue
+        if not is_birth:
+            raise InputError(
+                f"{values.where(cell)}, has {cell!r}, which may be in {year - 100} or in {year}: "
+                "write the year in four digits."
+            )
+        turkish, american = (day and f"19{day[2:]}" for day in (reading.turkish, reading.american))
+        earlier[cell] = reading._replace(turkish=turkish, american=american)
+    return replace(values, readings=values.readings | earlier)
+
+
+def _check_scale(values: Values) -> None:
+    """Beside %18, which is 0.18, a bare 20 may be on either scale."""
+    if {reading.unit for reading in values.readings.values()} != {"%", ""}:
+        return
+    for cell, reading in values.readings.items():
+        amount = abs(float(reading.turkish or reading.american or 0))
+        is_stored_percent = isinstance(cell, float) and amount < 1  # a workbook's %20 is 0.2
+        if not reading.unit and amount and not is_stored_percent:
+            raise InputError(
+                f"{values.where(cell)}, has {cell_text(cell)!r} among percentages: write % in "
+                "every cell of the column, or in none."
+            )
 
 
 def _holds_codes(values: Values, last_word: str, strays: list[Cell]) -> bool:

@@ -34,6 +34,39 @@ READ = {
         "Firma;Adet\nOpet;5\nToplam Gıda;2\nTotal;4",
         ["Firma|Adet", "Opet|5", "Toplam Gıda|2", "Total|4"],
     ),
+    **{
+        label: (f"Ad;Tutar\nAli;1250,50\nVeli;3\n{label};1253,50", SALES)
+        for label in ("YEKÜN", "NAKLİ YEKÜN", "GENELTOPLAM", "T O P L A M", "T O T A L")
+    },
+    **{
+        f"{firm}, with no note": (
+            f"Firma;Tutar;Not\nAda;100;x\nBora;30;q\n{firm};250;\nCan;70;y",
+            ["Firma|Tutar|Not", "Ada|100|x", "Bora|30|q", f"{firm}|250|None", "Can|70|y"],
+        )
+        for firm in ("Total Oil Türkiye", "Toplam Gıda A.Ş.", "Total")
+    },
+    "totals that add up nothing above them": (
+        "İl;Ad;Adet\nToplam Satış;;3\nVan;A;1\nVan;B;2\nToplam (KDV dahil);;4\n"
+        "Muş Toplamı;;5\nMuş;C;5",
+        ["İl|Ad|Adet", "Van|A|1", "Van|B|2", "Muş|C|5"],
+    ),
+    **{
+        f"a word among amounts after a gap, in {city}": (
+            f"Ad;İl;Tutar\nA;Van;5\nB;Van;7\n\nC;{city};bekliyor\nD;Ordu;3\nE;Ordu;4",
+            ["Ad|İl|Tutar", "A|Van|5", "B|Van|7", f"C|{city}|bekliyor", "D|Ordu|3", "E|Ordu|4"],
+        )
+        for city in ("Van", "Muş")
+    },
+    "years in two digits": (
+        "Doğum Tarihi;Vade\n03.02.65;03.02.35\n03.02.05;03.02.2065\n3 Şubat 48;03.02.99",
+        [
+            "Doğum Tarihi|Vade",
+            "1965-02-03|2035-02-03",
+            "2005-02-03|2065-02-03",
+            "1948-02-03|1999-02-03",
+        ],
+    ),
+    "a zero among percents": ("Ad;KDV\na;%18\nb;0", ["Ad|KDV", "a|0.18", "b|0.00"]),
     "a last row with no amount": ("Ad;Adet\nAli;1\nCan Er;", ["Ad|Adet", "Ali|1", "Can Er|None"]),
     "a row of units": ("Ad;Tutar\n;(TL)\nAli\xa0;1250,50\nVeli\0;３", SALES),
     "days as Excel counts them": ("Tarih;Adet\n46056;46056", ["Tarih|Adet", "2026-02-03|46056"]),
@@ -107,6 +140,8 @@ REFUSED = {
     "day or month": ("Ad,Vade\na,03/02/2026", "'Vade', row 2, .* 2026-02-03 or 2026-03-02"),
     "a typo": ("Ad;Tutar\na;1,5\nb;2,5\nc;1O,5", "'Tutar', row 4, has '1O,5' among numbers"),
     "no such day": ("Vade\n01.02.2026\n02.02.2026\n31.02.2026", "'Vade', row 4"),
+    "either century": ("Ad;Tarih\na;03.02.65", "'Tarih', row 2, .* in 1965 or in 2065"),
+    "two scales": ("Ad;KDV Oranı\na;%18\nb;20\nc;%8", "'KDV Oranı', row 3, has '20' among perc"),
     "a bare separator": ("Ad,Adet\nAli,1\nCan, Er,2", "row 3, has more cells"),
     "an unclosed quote": ('Ad,Adet\n"Ali,1\nCan,2', "row 2, has a quote"),
     "nothing": ("\n;;\n", "no table"),
@@ -171,10 +206,19 @@ def test_a_column_with_words_or_two_currencies_cannot_be_summed_by_mistake(caplo
     assert total.records == [(Decimal("1252.50"),)]
 
 
-def test_a_second_table_under_the_first_is_a_table_of_its_own():
-    source = save("Ad;Adet\nAli;1\nCan;2\n\nGiderler\nTür;Tutar\nKira;9")
+@pytest.mark.parametrize(
+    "second",
+    [
+        "Giderler\nTür;Aylık\nKira;9",
+        "Tür;Tutar\nKira;9",
+        "Ad;Puan\nEfe;9",
+        "Tür;Son gün\nKira;2026-02-03",
+    ],
+)
+def test_a_second_table_under_the_first_is_a_table_of_its_own(second):
+    source = save(f"Ad;Adet\nAli;1\nCan;2\n\n{second}")
     assert read(source) == ["Ad|Adet", "Ali|1", "Can|2"]
-    assert read(source, "kasa_2") == ["Tür|Tutar", "Kira|9"]
+    assert read(source, "kasa_2") == second.replace(";", "|").splitlines()[-2:]
 
 
 def test_a_workbooks_cells_keep_their_types():
