@@ -238,7 +238,7 @@ def _extracted(taint: Taint, keys: list[str]) -> Taint:
         return taint
     if taint.level == Level.CLEAR:
         # The rows that were judged may not have had this key.
-        is_named = any(hint(name) == Hint.SURE for name in keys)
+        is_named = any(hint(name) in (Hint.SURE, Hint.IBAN) for name in keys)
         return taint.at(Level.WHOLE) if is_named else CLEAR
     if taint.level != Level.DOCUMENT:
         return computed([taint])

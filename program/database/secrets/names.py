@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from functools import lru_cache
 
+from sorgu.database.files.readings import read_number
 from sorgu.database.secrets.patterns import as_text, most
 from sorgu.retrievers.language.text import fold, name_words
 
@@ -16,6 +17,7 @@ class Hint(Enum):
     SURE = auto()
     IDENTITY = auto()  # `tax_id` may be the key of a table of taxes
     CARD = auto()  # `kart_no` may number a stock card
+    IBAN = auto()  # a till's `IBAN` holds what was paid by transfer
     PIN = auto()  # `pass` may be a flag
     TOKEN = auto()  # `tokens` may be a count
     KEY = auto()  # most keys are ids
@@ -30,7 +32,7 @@ _SURE = re.compile(
     r"(security|recovery|verification)(code|answer)|(guvenlik|dogrulama)kod|gizli(cevap|yanit)|"
     r"socialsec|nationalinsurance|tckimlik|vatandaslik(no|numara)|^(tckno?|tcno|ibanno)$"
 )
-_SURE_WORDS = frozenset("cvc cvv iban jwt pwd ssn tckn tckno tcno totp vkn".split())
+_SURE_WORDS = frozenset("cvc cvv jwt pwd ssn tckn tckno tcno totp vkn".split())
 _IDENTITY = re.compile(
     r"nationalid(?!ea)|(identity|citizen(ship)?)(no|num)|kimlik(no|numara)|tax(id$|no|num|nr)|"
     r"vergi(no|numara)|passport(no|num|id|$)|pasaport(no|numara|$)"
@@ -66,6 +68,7 @@ _LOOKS_ORDINARY: dict[Hint, Callable[[str], object]] = {
     Hint.PIN: re.compile(r".{1,3}|\D+ .*").fullmatch,
     Hint.TOKEN: re.compile(r".{1,4}|\d{1,11}|[^=]+ .*").fullmatch,
 }
+_AMOUNT_DIGITS = 9  # before the decimal mark; a longer number may name an account
 _RANDOM = re.compile(r"(?=.*\d)(?=.*[a-z])(?=.*[A-Z])[\w+/=-]{0,40}[A-Za-z\d]{16}\S*")
 
 
@@ -77,6 +80,8 @@ def hint(name: str) -> Hint:
     joined = "".join(words)
     if _SURE.search(joined) or not _SURE_WORDS.isdisjoint(words):
         return Hint.IDENTITY if words[-1] == "id" else Hint.SURE
+    if "iban" in words:
+        return Hint.IDENTITY if words[-1] == "id" else Hint.IBAN
     if _IDENTITY.search(joined):
         return Hint.IDENTITY
     if _CARD.search(joined):
@@ -102,8 +107,22 @@ def names_secret(name: str, cells: Sequence[object]) -> bool:
         return most(texts, _RANDOM.fullmatch)
     if kind == Hint.SURE or not texts:
         return True
-    looks_ordinary = _LOOKS_ORDINARY[kind]
-    return not most(
-        texts,
-        lambda text: fold(text) in _FLAGS or _FRACTION.fullmatch(text) or looks_ordinary(text),
-    )
+    if kind == Hint.IBAN:
+        others = [text for text in texts if not _is_amount(text)]
+        has_account = any(sum(map(str.isdigit, text)) > _AMOUNT_DIGITS for text in others)
+        return has_account or not most(texts, _is_amount)
+    return not most(texts, lambda text: _looks_ordinary(kind, text))
+
+
+def _looks_ordinary(kind: Hint, text: str) -> bool:
+    if fold(text) in _FLAGS or _FRACTION.fullmatch(text) or _LOOKS_ORDINARY[kind](text):
+        return True
+    return kind == Hint.CARD and _is_amount(text)
+
+
+def _is_amount(text: str) -> bool:
+    reading = read_number(text)
+    if not reading:
+        return False
+    whole, _, _ = (reading.american or reading.turkish or "").lstrip("-").partition(".")
+    return len(whole) <= _AMOUNT_DIGITS

@@ -15,15 +15,18 @@ _CHANCE = 0.002  # that ordinary ten-digit ids pass for tax numbers
 _TAX_NUMBERS_TESTED = 50
 # Other numbers carry Luhn's check digit too, so a card must also start and end like one.
 _CARD = re.compile(r"(?:4\d|5[1-5]|2[2-7]|6[025]|35)\d{14}|9792\d{12}|3[47]\d{13}")
-_SEPARATORS = re.compile(r"[ -]")
+_SEPARATORS = re.compile(r"[\s-]")
+_GAP = "[ \u00a0\u2007\u2009\u202f]"  # what is pasted from a bank's page has no plain spaces
+_FLOAT_TEXT = re.compile(r"\d{10,16}\.0+|\d\.\d{9,15}[Ee]\+?1\d")
 _NUMBER = re.compile(
-    r"(?<![\w.,/-])(?:\d{11}|\d{15,16}|\d{4}([ -])\d{4}\1\d{4}\1\d{4}|\d{4} \d{6} \d{5})"
-    r"(?![\w/-]|[.,]\d)"
+    r"(?<![\w.,/-])(?:\d{11}|\d{15,16}"
+    rf"|\d{{4}}({_GAP}|-)\d{{4}}\1\d{{4}}\1\d{{4}}|\d{{4}}{_GAP}\d{{6}}{_GAP}\d{{5}})"
+    r"(?![\w/-]|(?!\.0\b)[.,]\d)"
 )
 _NUMBER_LABEL = re.compile(r"(?i)\b(?:t\.?c\b|tckn|kimlik|kart|card\b|visa\b|mastercard|amex\b)")
 _IBAN = re.compile(
-    r"\b(?:[Tt][Rr]\d\d(?: ?[\dA-Z]){22}"
-    r"|[A-Z]{2}\d\d(?:[A-Z\d]{11,30}|(?: [A-Z\d]{4}){2,7}(?: [A-Z\d]{1,3})?))\b"
+    rf"\b(?:[Tt][Rr]\d\d(?:(?:{_GAP}|-)?[\dA-Z]){{22}}|[A-Z]{{2}}\d\d"
+    rf"(?:[A-Z\d]{{11,30}}|(?:{_GAP}[A-Z\d]{{4}}){{2,7}}(?:{_GAP}[A-Z\d]{{1,3}})?))\b"
 )
 _KEY = re.compile(
     r"\b(?:A[KS]IA[A-Z\d]{16}\b|[sr]k[-_][\w-]{0,40}[A-Za-z\d]{20}[\w-]*|gh[pousr]_\w{30,}"
@@ -42,11 +45,13 @@ _IN_ADDRESS = re.compile(r"(://[^\s:/@]+:)[^\s/@]+(?=@)")
 _KEY_STARTS = "AKIA ASIA k- k_ gh xox AIza eyJ pbkdf2 $ -----".split()
 _LABEL_PARTS = "passw pwd pswd parola fre api secret token".split()
 _NUMBER_LABEL_PARTS = "tc t.c mli kart card visa amex".split()
-_MAY_HOLD_ONE = re.compile(r"\D[:=>$]|\d{4}[ -]?\d{4}|[A-Z]{2}\d\d|[\w-]{20}|-----")
+_MAY_HOLD_ONE = re.compile(r"\D[:=>$]|\d{4}[\s-]?\d{4}|[A-Z]{2}\d\d|[\w-]{20}|-----")
 
 
 def as_text(cell: object) -> str:
-    """A spreadsheet stores an identity number as 10000000146.0."""
+    """A spreadsheet stores an identity number as 10000000146.0, which may arrive as text."""
+    if isinstance(cell, str) and _FLOAT_TEXT.fullmatch(cell.strip()):
+        cell = Decimal(cell)
     if isinstance(cell, float | Decimal) and float(cell).is_integer():
         return f"{cell:.0f}"
     return str(cell).strip()
@@ -125,4 +130,4 @@ def _is_tax_number(text: str) -> bool:
 
 
 def _is_iban(text: str) -> bool:
-    return iban.is_valid(text, check_country=False)
+    return iban.is_valid(_SEPARATORS.sub("", text), check_country=False)

@@ -15,6 +15,8 @@ from sorgu.retrievers.language.text import fold, name_words
 
 _NEVER_SECRET = re.compile(r"(?i)bool|date|time|bit\(1\)|tinyint\(1\)")
 _SETTING = re.compile(r"[^\W\d]\w*(?:[_.:-]\w+)+|[A-Za-z][a-z]+(?:[A-Z][a-z]+)+")  # smtp_password
+_LABEL_WORDS = 5  # at most, as in `e-Devlet giriş şifresi`
+_PASSWORD_OR_NUMBER = re.compile(r"\S{4,}|\w*\d[\d\s]+")
 _NARROW = 6  # columns; a wider table is a table of settings only if its names say so
 
 
@@ -129,13 +131,40 @@ def _key_values(table: Table, cells: Mapping[str, Sequence[object]]) -> KeyValue
         if name in values or not (secret := {key for key in keys if is_secret_setting(key)}):
             continue
         is_setting = any(map(_SETTING.fullmatch, secret))
-        if values and (is_setting or name in named):
+        if values and (is_setting or name in named or _secret_pairs(cells, name, values)):
             return KeyValues(name, values)
-        is_named_once = len(set(keys)) == len(keys) and most(keys, lambda key: " " not in key)
-        if is_setting and is_named_once and len(table.columns) <= _NARROW:
-            later = table.columns[table.column_names.index(name) + 1 :]
-            return KeyValues(name, tuple(column.name for column in later[:1]))
+        if len(set(keys)) < len(keys) or len(table.columns) > _NARROW:
+            continue
+        beside = table.column_names[table.column_names.index(name) + 1 :][:1]
+        if is_setting and most(keys, lambda key: " " not in key):
+            return KeyValues(name, beside)
+        if any(_is_filled_form(*pair) for pair in _secret_pairs(cells, name, beside)):
+            return KeyValues(name, beside)
     return KeyValues(named[0], values) if named and values else None
+
+
+def _secret_pairs(
+    cells: Mapping[str, Sequence[object]], key_column: str, value_columns: Sequence[str]
+) -> list[tuple[str, str]]:
+    """The labels that name a secret, each with a value that does not speak against it."""
+    return [
+        (key, as_text(value))
+        for column in value_columns
+        for key, value in zip(cells[key_column], cells.get(column, ()), strict=False)
+        if isinstance(key, str)
+        and value not in (None, "")
+        and len(name_words(key)) <= _LABEL_WORDS
+        and is_secret(key)
+        and names_secret(key, [value])
+    ]
+
+
+def _is_filled_form(label: str, value: str) -> bool:
+    """Where no header tells: `SGK Şifresi` is a field, `Şifre sıfırlama` and `Top Secret` not."""
+    *earlier, last = name_words(label)
+    ends_in_secret = is_secret(last) or not is_secret(" ".join(earlier)) or fold(last) == "no"
+    is_title = fold(last) == "secret" and value.isalpha()
+    return ends_in_secret and not is_title and bool(_PASSWORD_OR_NUMBER.fullmatch(value))
 
 
 def _last_word(name: str) -> str:

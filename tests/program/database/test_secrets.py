@@ -11,6 +11,7 @@ from sorgu import Database, SorguError
 from sorgu.database.secrets import MASK, screened_text
 from sorgu.database.secrets.masking import SecretUseError
 from sorgu.errors import QueryError
+from sorgu.sql.names import literal
 from tests.servers import PASSWORD, administer
 from tests.support import DATA, execute
 
@@ -227,6 +228,13 @@ SECRET_COLUMNS = {
     "firms and people": numbers(4, "3", 10, vkn) + numbers(3, "3", 11, tckimlik),
     "spaced cards": ["4111 1111 1111 1111", "5555-5555-5555-4444"],
     "accounts": ["TR33 0006 1005 1978 6457 8413 26", "DE89370400440532013000"],
+    "imported as text": [f"{number}.0" for number in IDS],
+    "with an exponent": ["1.0000000146E10", "1.234567895e+10"],
+    "pasted accounts": ["TR33 0006 1005 1978 6457 8413 26".replace(" ", "\xa0")],
+    "pasted cards": ["4111 1111 1111 1111".replace(" ", "\u202f")],
+    "iban": ["0", "1", "TR00 0000 1111 2222 3333 4444 55"],
+    "musteri_iban": [6100519786457841],
+    "Kredi Kartı No": ["4111 11** **** 1111", "1234 5678 9012 3456"],
     "digests": ["$2b$12$" + "a" * 53],
 }
 ORDINARY_COLUMNS = {
@@ -239,6 +247,8 @@ ORDINARY_COLUMNS = {
     "epoch": list(range(1_790_000_000, 1_790_000_300)),
     "kart_no": ["120.01.001", "STK-0042", "17"],
     "kredi_karti": [1250.5, 300, 0],
+    "Kredi Kartı": ["1.250,50", "₺12.300,00"],
+    "iban_odeme": [12500, 300],
     "credit_card": ["Visa", "American Express"],
     "tax_id": [1, 2, 18],
     "api_key_id": [1, 2],
@@ -255,13 +265,42 @@ ORDINARY_COLUMNS = {
 @pytest.mark.parametrize("name", [*SECRET_COLUMNS, *ORDINARY_COLUMNS])
 def test_a_column_is_judged_by_its_name_and_most_of_its_cells(tmp_path, name):
     cells = (SECRET_COLUMNS | ORDINARY_COLUMNS)[name]
-    rows = ", ".join(f"({'NULL' if cell is None else repr(cell)})" for cell in cells)
+    rows = ", ".join(
+        f"({literal(cell) if isinstance(cell, str | None) else cell})" for cell in cells
+    )
     script = f'CREATE TABLE t ("{name}"); INSERT INTO t VALUES {rows}'
     result = Database(execute(tmp_path / "t.db", script)).run("SELECT * FROM t")
     if name in SECRET_COLUMNS:
         assert {cell for (cell,) in result.records} - {None, ""} == {MASK}
     else:
         assert [cell for (cell,) in result.records] == cells
+
+
+def sheet(tmp_path, text):
+    (tmp_path / "t.csv").write_text(text, "utf-8")
+    return Database(tmp_path / "t.csv")
+
+
+@pytest.mark.parametrize("header", ["Alan;Değer", "Bilgi;Açıklama"])
+@pytest.mark.parametrize("label", ["SGK Şifresi", "Parola", "e-Devlet şifresi", "API Key"])
+def test_a_sheet_of_labels_and_values(tmp_path, header, label):
+    database = sheet(tmp_path, f"{header}\n{label};canary1\nTicari unvan;Ada")
+    assert database.run("SELECT * FROM t").records == [(label, MASK), ("Ticari unvan", "Ada")]
+    assert not leaks(cells_of(database.catalog(4, values=True)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Tarih;Nakit;Kredi Kartı;IBAN\n03.02.2026;10;1.250,50;12.500,00\n04.02.2026;5;20;300",
+        "Ödeme;Değer\nNakit;1500\nIBAN;12500\nKredi Kartı;3000",
+        "Konu;Durum\nŞifre sıfırlama;kapalı\nTop Secret;açık\nFatura;açık",
+    ],
+)
+def test_a_sheet_that_only_mentions_secrets_is_readable(tmp_path, text):
+    database = sheet(tmp_path, text)
+    sql = "SELECT * FROM t"
+    assert database.run(sql).records == database.unmasked().run(sql).records
 
 
 @pytest.mark.parametrize(
