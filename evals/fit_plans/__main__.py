@@ -1,13 +1,16 @@
-"""Refit the weights that sorgu ships: python -m sorgu.evals.fit_plans SPIDER WORKPLACE WORK
+"""Refit the weights that sorgu ships.
 
-SPIDER and WORKPLACE are folders with train.jsonl and database/. WORK keeps each set's cases, so
-that a second fit takes seconds; empty it when the planner has changed. The plans are searched
-with the current weights, and the fit starts from `PRIOR`.
+    python -m sorgu.evals.fit_plans SPIDER WORKPLACE GLOSSARIES WORK
+
+SPIDER and WORKPLACE are folders with train.jsonl and database/. GLOSSARIES has NAME.toml, from
+`sorgu learn`, for the workplace databases. WORK keeps each set's cases, so that a second fit takes
+seconds; empty it when the planner has changed. The plans are searched with the current weights,
+and the fit starts from `PRIOR`.
 """
 
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import joblib
@@ -43,13 +46,23 @@ class Source:
         return collect(TextToSQL(glossary=self.glossary), examples, self.rule, self.weight)
 
 
-def sources(spider: Path, workplace: Path, own: Path) -> Iterator[tuple[str, Source]]:
-    quiz = {"file": spider / "train.jsonl", "databases": spider / "database", "rule": "spider"}
-    yield "spider-tr", Source(**quiz, field="question_tr", every=2)  # type: ignore[arg-type]
-    yield "spider-en", Source(**quiz, every=6, weight=0.7)  # type: ignore[arg-type]
+def sources(
+    spider: Path, workplace: Path, glossaries: Path, own: Path
+) -> Iterator[tuple[str, Source]]:
+    quiz = Source(file=spider / "train.jsonl", databases=spider / "database", rule="spider")
+    yield "spider-tr", replace(quiz, field="question_tr", every=2)
+    yield "spider-en", replace(quiz, every=6, weight=0.7)
     file, databases = workplace / "train.jsonl", workplace / "database"
     yield "workplace-tr", Source(file=file, databases=databases, weight=3)
     yield "workplace-en", Source(file=file, databases=databases, field="question_en")
+    for name in ("chinook", "saas", "okul"):
+        glossary = glossaries / f"{name}.toml"
+        yield (
+            f"{name}-glossary",
+            Source(file=file, databases=databases, weight=2, glossary=glossary),
+        )
+    file, glossary = workplace / "erp.jsonl", glossaries / "erp.toml"
+    yield "erp-odd", Source(file=file, databases=databases, every=2, weight=2, glossary=glossary)
     file = own / "questions.jsonl"
     yield "invented", Source(file=file, databases=own, weight=3)
     for glossary in sorted(own.glob("*.toml")):
@@ -69,10 +82,13 @@ def summary(cases: list[Case], results: list[HeldOut]) -> str:
     return f"{sum(right)} of {len(cases)} right; {right_and_sure} of {sum(sure)} answered"
 
 
-def main(spider: Path, workplace: Path, work: Path) -> None:
+def main(spider: Path, workplace: Path, glossaries: Path, work: Path) -> None:
     invented.build(work / "invented")
     cached = joblib.Memory(work, verbose=0).cache(Source.cases)
-    sets = {name: cached(source) for name, source in sources(spider, workplace, work / "invented")}
+    sets = {
+        name: cached(source)
+        for name, source in sources(spider, workplace, glossaries, work / "invented")
+    }
     cases = [case for found in sets.values() for case in found]
     weights, results = fit_cases(cases, {"plans": PRIOR, "plans confidence": {}})
     for name, found in sets.items():
@@ -83,4 +99,4 @@ def main(spider: Path, workplace: Path, work: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:4]))
+    main(*map(Path, sys.argv[1:5]))

@@ -38,7 +38,7 @@ def fit_cases(cases: Sequence[Case], start: Weights) -> tuple[Weights, list[Held
     chosen: dict[int, tuple[list[int], Features]] = {}
     for fold in range(_FOLDS):
         scores = ranking.scores(ranking.fit(folds != fold))
-        for number in np.flatnonzero(folds == fold):
+        for number in np.flatnonzero(folds == fold).tolist():
             options = [
                 replace(o, score=s)
                 for o, s in zip(cases[number].options, scores[number], strict=True)

@@ -32,7 +32,7 @@ _TRADES = "Gıda Ticaret Pazarlama Turizm".split()
 
 def build(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    rows = []
+    rows: list[dict[str, Any]] = []
     for source in sorted((Path(__file__).parent / "data").glob("*.toml")):
         spec = tomllib.loads(source.read_text(encoding="utf-8"))
         with closing(sqlite3.connect(":memory:")) as connection:

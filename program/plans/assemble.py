@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sorgu.plans.fields import Field, Role
+from sorgu.plans.fields import Field, Role, concepts_of
 from sorgu.plans.plan import (
     Arithmetic,
     Entity,
@@ -33,6 +33,7 @@ from sorgu.plans.schema import Schema
 SHARES = (Arithmetic.SHARE, Arithmetic.PERCENT)
 TRENDS = {Arithmetic.ROSE: ">", Arithmetic.FELL: "<"}
 _OF_TWO = (Arithmetic.DIFFERENCE, Arithmetic.GROWTH, Arithmetic.RATIO, *TRENDS)
+_SEVERAL = 10  # rows, for "en iyi müşterilerimiz"
 _ADDING = (Function.SUM, Function.AVG, Function.METRIC)
 
 
@@ -44,8 +45,11 @@ def fits_root(part: Part, routes: Routes) -> bool:
     if isinstance(part, Filter | Waiver):
         return set(tables) <= routes.paths.keys() and len(set(map(routes.branch, tables))) <= 1
     measure = measure_of(part)
-    if measure and measure.function == Function.SUM and measure.field and measure.field.is_term:
+    added = measure.field if measure and measure.function == Function.SUM else None
+    if added and added.is_term:
         return False  # the metric itself is that sum
+    if added and added.role == Role.NUMBER and added.concepts & {"#rate", "#percent"}:
+        return False
     if measure and measure.function in _ADDING and tables[0] != routes.root:
         return False
     return routes.single.issuperset(tables)
@@ -78,6 +82,13 @@ def assemble(pieces: Sequence[Piece], routes: Routes, schema: Schema) -> Iterato
     )
     if not plan.measures and (plan.arithmetic or plan.per):
         plan = replace(plan, measures=(Measure(Function.COUNT),))
+    if any(measure.field for measure in plan.measures) and _splits_by_hiring(pieces, schema):
+        return
+    asks_for_several = any(
+        p.kind == "entity" and p.has("plural") and not p.has("tr case of") for p in pieces
+    )
+    if asks_for_several and plan.order and plan.order.top and not plan.limit:
+        plan = replace(plan, limit=_SEVERAL)
     if plan.per:  # "sipariş başına ortalama" divides a sum
         plan = replace(
             plan,
@@ -94,6 +105,12 @@ def assemble(pieces: Sequence[Piece], routes: Routes, schema: Schema) -> Iterato
             ordered = _with_order(whole, has_entity=bool(parts[Entity]) or not outputs)
             if ordered and all(check(ordered) for check in _CHECKS):
                 yield ordered
+
+
+def _splits_by_hiring(pieces: Sequence[Piece], schema: Schema) -> bool:
+    """A yearly salary is not a salary for each year of hiring, though staff have no other date."""
+    unsaid = (piece for piece in pieces if piece.kind == "grain" and not piece.borrows)
+    return any("#employee" in concepts_of(schema.catalog[tables_of(p.part)[0]]) for p in unsaid)
 
 
 def _on_root(part: Part, root: str) -> Part:
@@ -262,6 +279,9 @@ def _has_sound_options(plan: Plan) -> bool:
         return False
     if Option.EVERY_COLUMN in plan.options and plan.shown:
         return False
+    key = plan.order.key if plan.order else None
+    if Option.DISTINCT in plan.options and isinstance(key, Field) and Show(key) not in plan.shown:
+        return False  # engines refuse to sort different rows by what they do not show
     last_branches = [plan.routes.branch(one.field.table) for one in plan.filters[-2:]]
     if Option.EITHER in plan.options and (len(last_branches) < 2 or len(set(last_branches)) > 1):
         return False

@@ -57,10 +57,10 @@ def term_fields(term: Term, table: str, dialect: str, *, is_line: bool) -> Itera
     )
     yield field
     plain_sum = _PLAIN_SUM.fullmatch(term.sql)
-    if plain_sum and not is_line:
-        added = exp.maybe_parse(term.sql, dialect=dialect).find_all(exp.AggFunc)
-        if len(list(added)) == 1:
-            yield replace(field, sql=f"({plain_sum[1]}){plain_sum[2]}", role=Role.NUMBER)
+    if not plain_sum or is_line:
+        return
+    if len(list(exp.condition(term.sql, dialect).find_all(exp.AggFunc))) == 1:
+        yield replace(field, sql=f"({plain_sum[1]}){plain_sum[2]}", role=Role.NUMBER)
 
 
 def _amounts(fields: Sequence[Field], of_parents: Sequence[Field]) -> Iterator[Computed]:
@@ -74,7 +74,7 @@ def _amounts(fields: Sequence[Field], of_parents: Sequence[Field]) -> Iterator[C
     if price and (quantity or kept):
         factors = [field for field in (quantity, price) if field]
         sql = " * ".join(field.sql for field in factors)
-        names = ("amount", "revenue", "sale amount", "total amount")
+        names: tuple[str, ...] = ("amount", "revenue", "sale amount", "total amount")
         if kept:
             yield Computed(_made(factors, "amount", f"{sql} * {kept}", Role.AMOUNT), names)
             cut = _made(factors, "discount", f"{sql} * (1 - {kept})", Role.NUMBER)

@@ -4,7 +4,7 @@ from sorgu.plans.features import shape_of, shows_a_name
 from sorgu.plans.fields import Role
 from sorgu.plans.filters import void_values
 from sorgu.plans.mentions import WELL_NAMED
-from sorgu.plans.plan import Function, Plan
+from sorgu.plans.plan import Function, Plan, Test
 from sorgu.plans.planner import Query
 from sorgu.plans.reading import Features
 
@@ -15,7 +15,7 @@ _BINDING_CUES = frozenset(
     "never not except blank per ascending descending or both day week month quarter year hour "
     "each minute second trend first last same rose".split()
 )
-_ON_TOPIC = 0.45
+_ON_TOPIC, _ON_TOPIC_BY_A_GUESS = 0.4, 0.5
 _UNSAID = ("implied", "unsaid", "void", "table sum", "unstored")
 
 
@@ -52,7 +52,9 @@ def unknown_words(query: Query) -> list[str]:
 
 def is_on_topic(query: Query) -> bool:
     """Whether any word names something in the database, or the question continues one that did."""
-    names = max(query.reading.best_fit, default=0.0) >= _ON_TOPIC
+    names = any(
+        m.fit >= (_ON_TOPIC_BY_A_GUESS if m.guessed else _ON_TOPIC) for m in query.reading.mentions
+    )
     return names or query.candidate.follows_up
 
 
@@ -60,6 +62,12 @@ def is_understood(query: Query) -> bool:
     """A verb such as "getiren" may go unexplained. A noun, a number or a negation may not."""
     tokens = query.reading.sentence.tokens
     return all(tokens[p].is_verb and not tokens[p].negative for p in unexplained(query))
+
+
+def misses_empty_groups(plan: Plan) -> bool:
+    """Customers with at most two invoices include those with none, who make no group."""
+    is_capped = (t.test in (Test.BELOW, Test.AT_MOST) for t in plan.thresholds)
+    return any(is_capped) and any(show.field.table != plan.root for show in plan.shown)
 
 
 def gist(plan: Plan) -> tuple[object, ...]:

@@ -22,9 +22,11 @@ def date_pieces(reading: Reading) -> Iterator[Piece]:
     sentence = reading.sentence
     for period, span in sentence.periods:
         yield from _period(reading, period, span)
-    cued = [(grain, cue) for grain in get_args(Grain) for cue in sentence.cues(grain)]
-    for grain, cue in cued or [("month", cue) for cue in sentence.cues("trend")]:
-        yield from _grain(reading, grain, cue)
+    for grain in get_args(Grain):
+        for cue in sentence.cues(grain):
+            yield from _grain(reading, grain, cue)
+    for cue in () if sentence.cues(*get_args(Grain)) else sentence.cues("trend"):
+        yield from _grain(reading, "month", cue)
     for cue in sentence.cues("when"):
         for field, mention, traits in _dated(reading, cue):
             yield reading.piece(Show(field), "when", cue=cue, about=mention, traits=traits)

@@ -20,7 +20,7 @@ from sorgu.plans.plan import (
 from sorgu.plans.reading import Features, Piece, Reading
 from sorgu.plans.routes import Routes
 from sorgu.plans.schema import Schema
-from sorgu.plans.sentence import distance
+from sorgu.plans.sentence import NOWHERE, distance
 
 Found = Iterator[tuple[str, float]]
 
@@ -98,6 +98,12 @@ def _of_pieces(plan: Plan, pieces: Sequence[Piece], reading: Reading) -> Found:
             kinds = " ".join(sorted(piece.kind.split()[0] for piece in (one, other)))
             yield "shared word" if is_same else "word in two senses", 1
             yield f"shared/{kinds}" if is_same else f"two senses/{kinds}", 1
+    explained = NOWHERE.union(*(piece.words for piece in pieces))
+    for cue in ("count", "much", "which", "each", "by"):
+        yield (
+            f"shape/left cue {cue}",
+            any(explained.isdisjoint(span) for span in reading.sentence.cues(cue)),
+        )
     yield "repeated part", len(pieces) - len({piece.part for piece in pieces})
     yield "second measure unasked", len(plan.measures) > 1 and any(map(_is_unasked, pieces))
 
@@ -221,6 +227,9 @@ def _of_filters(plan: Plan) -> Found:
     yield "shows what it tests", not shown.isdisjoint(tested)
     yield "field tested twice", len(tested) - len(set(tested))
     yield "different dates", max(len(dates) - 1, 0)
+    metrics = [m.field for m in plan.aggregates if m.field and m.field.is_term]
+    equal_places = {place for one in equal for place in one.field.reads}
+    yield "tests what a metric tests", any(not equal_places.isdisjoint(m.reads) for m in metrics)
     yield "contrast", bool(plan.contrast)
     if plan.arithmetic and plan.shown:
         yield "share of groups", not plan.portion and not plan.contrast

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from sorgu.plans.fields import Field
+from sorgu.plans.fields import Field, Role
 from sorgu.plans.plan import Plan, field_of, tables_of
 from sorgu.plans.reading import Features, Piece, Reading
 
@@ -20,6 +20,10 @@ class Leftovers:
             for position in mention.words:
                 fits = self._fits[position]
                 fits[mention.target] = max(fits[mention.target], mention.fit)
+        self._metric_fits = [0.0] * len(self._fits)
+        for mention in reading.fields([Role.METRIC]):
+            for position in mention.head:
+                self._metric_fits[position] = max(self._metric_fits[position], mention.fit)
         self.kinds = [self._kind(position) for position in range(len(self._fits))]
 
     def loose_fit(self, position: int, used: set[str | Field]) -> float:
@@ -39,6 +43,7 @@ class Leftovers:
             features[f"left {kind}/"] = 1.0
         if kind == "cue":
             features |= {f"left cue/{cue}": 1 / len(token.cues) for cue in token.cues}
+        features["left metric"] = self._metric_fits[position] if missed else 0.0
         if token.negative:
             features["left negative"] = 1.0
         return features

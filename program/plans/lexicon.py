@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
+from typing import Any
 
 from sorgu.paths import DATA
 from sorgu.retrievers.language.suffixes import ending_after
@@ -200,7 +201,7 @@ def _turkish_forms(word: str, cut: int) -> Iterator[Form]:
         yield from (Form(f"{stem[:-1]}{vowel}-", ending) for vowel in "ae")
 
 
-def _read(name: str) -> dict:  # type: ignore[type-arg]
+def _read(name: str) -> dict[str, Any]:
     return tomllib.loads((DATA / name).read_text(encoding="utf-8"))
 
 

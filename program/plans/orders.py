@@ -50,10 +50,20 @@ def superlatives(sentence: Sentence) -> list[tuple[Span, bool]]:
     found += [(span, False) for span in sentence.cues("minimum")]
     for most in sentence.cues("most", "fewest"):
         more, less = sentence.after(most, "more"), sentence.after(most, "less")
-        if sentence.word(max(most) + 1) == "az" and max(most) + 2 in sentence.span_of_numbers:
-            continue  # "en az 3" is a bound
+        if _is_a_bound(sentence, max(most) + 1):
+            continue
         found.append((most | (less or more), (most in sentence.cues("most")) != bool(less)))
     return found
+
+
+def _is_a_bound(sentence: Sentence, position: int) -> bool:
+    """No ranking is meant by "en az 3" or by "en fazla 2 faturası olan"."""
+    if position + 1 not in sentence.span_of_numbers:
+        return False
+    has_them = "having" in sentence.cues_at(position + 3)
+    return sentence.word(position) == "az" or (
+        sentence.word(position) in ("cok", "fazla") and has_them
+    )
 
 
 def group_keys(reading: Reading) -> Iterator[Key]:

@@ -10,7 +10,7 @@ from sorgu.plans.sentence import Span
 
 _SHOWN = set(Role) - {Role.METRIC, Role.CONDITION}
 _PLACES = {"#city", "#location", "#country", "#address"}
-_OF_CUES = {
+_OF_CUES: dict[str, list[Arithmetic | Option]] = {
     "percent": [Arithmetic.PERCENT, Arithmetic.GROWTH],
     "share": [Arithmetic.SHARE, Arithmetic.GROWTH],
     "change": [Arithmetic.DIFFERENCE],

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 
 from sorgu.plans.fields import Role, column_sql, yes_and_no
-from sorgu.plans.plan import Filter, Option, Plan, Related, Test, field_of, tables_of
+from sorgu.plans.plan import Filter, Option, Plan, Related, Test, field_of
 from sorgu.plans.routes import Step
 from sorgu.plans.schema import Schema
 from sorgu.sql.names import identifier, literal, table_identifier
@@ -87,7 +87,7 @@ class Rows:
             groups = [([*others, periods[0]], False), ([*others, periods[1]], True)]
         subqueries = []
         for group, is_lacking in groups:
-            tables = [table for part in (*related, *group) for table in tables_of(part)]
+            tables = [one.table for one in related] + [t for one in group for t in one.field.tables]
             subqueries.append(self._subquery(branch, tables, self._tests(group), absent=is_lacking))
         return subqueries
 

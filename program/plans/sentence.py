@@ -167,7 +167,7 @@ class Sentence:
     def _find_cues(self) -> dict[str, list[Span]]:
         """A cue inside a longer one, or inside a period, is none: the `kaç` of `yüzde kaç`."""
         senses = [sense for sense in self.senses if sense.key.startswith(CUE)]
-        cues = defaultdict(list)
+        cues: dict[str, list[Span]] = defaultdict(list)
         for sense in senses:
             name, span = sense.key.removeprefix(CUE), sense.positions
             is_inside = span <= self._dated or any(span < other.positions for other in senses)

@@ -10,7 +10,17 @@ from sqlglot import exp
 from sorgu.knowledge.fragments import as_of
 from sorgu.plans.assemble import SHARES, TRENDS
 from sorgu.plans.fields import Field, Role, column_sql
-from sorgu.plans.plan import Arithmetic, Filter, Function, Measure, Option, Plan, Show, tables_of
+from sorgu.plans.plan import (
+    Arithmetic,
+    Filter,
+    Function,
+    Measure,
+    Option,
+    Part,
+    Plan,
+    Show,
+    tables_of,
+)
 from sorgu.plans.rows import Rows, condition, tested
 from sorgu.plans.schema import Schema
 from sorgu.retrievers.catalog import Kind
@@ -70,11 +80,14 @@ class _Writer:
         if not columns:
             columns = [f"{table_identifier(self.schema.catalog[plan.root], self.dialect)}.*"]
         distinct = "DISTINCT " if Option.DISTINCT in plan.options else ""
-        tables = [
-            t for part in (*plan.shown, *plan.aggregates, *plan.contrast) for t in tables_of(part)
+        parts: list[Part | None] = [
+            *plan.shown,
+            *plan.aggregates,
+            *plan.contrast,
+            plan.order,
+            plan.per,
         ]
-        for part in (plan.order, plan.per):
-            tables += tables_of(part) if part else ()
+        tables = [table for part in parts if part for table in tables_of(part)]
         tables += [field.table for field in plan.grouped_by]
         sql = (
             f"SELECT {distinct}{', '.join(columns)} {self.rows.clauses(tables, self._conditions())}"
@@ -250,7 +263,7 @@ def _describe(compared: Filter) -> str:
 @lru_cache(maxsize=4096)
 def _restricted(aggregate: str, only: str, dialect: str) -> str:
     """The aggregate over just the rows for which `only` holds. A sum of none is 0."""
-    tree = exp.maybe_parse(f"({aggregate})", dialect=dialect)
+    tree = exp.condition(f"({aggregate})", dialect)
     for function in list(tree.find_all(exp.AggFunc)):
         if function.find_ancestor(exp.Select):
             continue

@@ -9,7 +9,7 @@ from sorgu.methods.assisted import choosing, writing
 from sorgu.methods.assisted.planning import Plans, plans_for, schema_of
 from sorgu.methods.model import Model
 from sorgu.outcome import NO_ROWS, OFF_TOPIC, Attempt, Outcome
-from sorgu.plans.confidence import is_on_topic, is_understood, unknown_words
+from sorgu.plans.confidence import is_on_topic, is_understood, misses_empty_groups, unknown_words
 from sorgu.progress import reached
 from sorgu.question import Question
 from sorgu.retrievers.language.commands import asks_for_write
@@ -28,7 +28,6 @@ IN_DOUBT = Message(
 
 SURE = 0.8
 SURE_BEFORE_A_CAPABLE_MODEL = 0.93
-_HOPELESS = 0.1  # below this confidence, a translation is worth its seconds
 _CHOICES = 3
 _RIVAL = 4.0  # a plan that scores this far below the first has too little chance to be run
 _LANGUAGES = ("tr", "en")  # those of the lexicon
@@ -40,8 +39,8 @@ def answer(question: Question, model: Model) -> Outcome:
     plans = plans_for(question)
     outcome = _by_plans(question, plans, SURE)
     model = writing.with_own_prompts(model)
-    if _needs_translating(question, outcome):
-        outcome = _with_translation(outcome, question, model)
+    if question.language not in _LANGUAGES and outcome.status in ("unsure", "declined"):
+        outcome = _by_translation(question, model) or outcome
     if outcome.status == "unsure" and writing.has_what_no_plan_reads(question):
         written = writing.write(question, plans, model)
         context = [table.name for table in writing.shown_tables(question, plans)]
@@ -93,6 +92,7 @@ def _by_plans(question: Question, plans: Plans, sure: float | None) -> Outcome:
     is_in_doubt = (
         not is_understood(query)
         or bool(best.findings)
+        or misses_empty_groups(query.candidate.plan)
         or (query.candidate.follows_up and plans.has_lost_the_thread)
         or any(term.kind == "term" for term in question.terms)  # no plan can read its prose
     )
@@ -126,7 +126,11 @@ def _choices(
         attempts.append(steps.run(Attempt(query.sql, query.sql), question.database))
         if _is_new(attempts[-1], choices):
             choices.append(attempts[-1])
-    return choices[:_CHOICES]
+    # A reader could not choose between two that are put in the same words.
+    worded: dict[str, Attempt] = {}
+    for choice in choices[:_CHOICES]:
+        worded.setdefault(question.explain(choice.sql) or choice.sql, choice)
+    return list(worded.values())
 
 
 def _is_new(attempt: Attempt, choices: list[Attempt]) -> bool:
@@ -134,28 +138,17 @@ def _is_new(attempt: Attempt, choices: list[Attempt]) -> bool:
     return attempt.result is not None and choosing.fingerprint(attempt.result) not in seen
 
 
-def _needs_translating(question: Question, outcome: Outcome) -> bool:
-    if question.language not in _LANGUAGES:
-        return outcome.status in ("unsure", "declined")
-    is_hopeless = outcome.status == "unsure" and (outcome.confidence or 0.0) < _HOPELESS
-    return is_hopeless and bool(outcome.unknown_words)
-
-
-def _with_translation(outcome: Outcome, question: Question, model: Model) -> Outcome:
+def _by_translation(question: Question, model: Model) -> Outcome | None:
     """Plan from the model's English. That may drop a word unnoticed, so it is never sure."""
     english = steps.translate(question, model)
     if not english:
-        return outcome
-    translated = _by_plans(question, plans_for(replace(question, text=english)), None)
-    if translated.status != "unsure" or not translated.chosen:
-        return outcome
-    if question.language in _LANGUAGES:
-        return replace(_with_choice(outcome, translated.chosen), english=english)
-    return replace(translated, english=english, confidence=None)
+        return None
+    outcome = _by_plans(question, plans_for(replace(question, text=english)), None)
+    return replace(outcome, english=english, confidence=None) if outcome.choices else None
 
 
 def _with_choice(outcome: Outcome, attempt: Attempt) -> Outcome:
-    """What the model had a hand in takes the last place."""
+    """The model's query takes the last place, as it is right less often than a plan."""
     choices = outcome.choices
     if _is_new(attempt, choices):
         choices = [*choices[: _CHOICES - 1], attempt]

@@ -24,6 +24,8 @@ INSERT INTO fatura VALUES (1, 1, '2026-02-28 17:30:00', '51.459,72', 0),
   (2, 2, '2026-02-01 09:00:00', '1.000,28', 0), (3, 2, '2026-01-15 10:00:00', '2.500,00', 0),
   (4, 2, '2025-12-15 23:10:00', '540,00', 1);
 CREATE TABLE parca (id INTEGER PRIMARY KEY, ad TEXT, milliseconds INTEGER);
+CREATE TABLE personel (id INTEGER PRIMARY KEY, maas REAL, kdv_orani REAL, ise_giris_tarihi TEXT);
+INSERT INTO personel VALUES (1, 40000, 0.1, '2024-03-01'), (2, 55000, 0.2, '2025-06-01');
 INSERT INTO parca VALUES (1, 'Sabah', 200000), (2, 'Gece', 340000), (3, 'Yol', 290000);
 """
 # Each question with its right rows. It may also be unsure, but never answered wrongly.
@@ -107,6 +109,14 @@ def test_an_unknown_word_is_named_and_the_choices_differ(demo):
     results = [str(choice.rows.values.tolist()) for choice in answer.choices]
     assert results[0] == "[[10]]"
     assert len(set(results)) == len(results) <= 3
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["Toplam KDV ne kadar?", "En fazla 2 faturası olan müşteriler", "Yıllık toplam maaş ne kadar?"],
+)
+def test_a_question_that_no_plan_fits_is_not_answered(ledger, question):
+    assert assisted(ledger)(question).status != "answered"
 
 
 def test_a_hint_or_a_prose_term_is_never_passed_over(ledger):
