@@ -118,6 +118,8 @@ PRIOR = {f"{kind}/": weight for kind, weight in _KINDS.items()} | {
     "list/left cue much": -1.0,
     "figure/left cue which": -2.0,
     "tests what a metric tests": -1.0,
+    "when/unsaid #birth": -2.0,
+    "period/unsaid #birth": -1.5,
     "steps": -0.2,
     "steps to many": -0.5,
     "sideways": -1.0,

@@ -116,10 +116,13 @@ class Lexicon:
         cuts = [{form.base: form for form in forms(word, language != "en")} for word in words]
         senses = []
         for position, word_cuts in enumerate(cuts):
-            strengths = self._strengths(word_cuts, vocabulary, is_name=not language)
+            strengths = self._strengths(word_cuts, (), is_name=not language)
+            # A name's own "sayısı" is the nearest spelling, and takes nothing from `sayı`.
+            spellings = self._strengths(word_cuts, vocabulary, is_name=not language)
             for base, form in word_cuts.items():
-                if base in vocabulary and base in strengths:
-                    senses.append(Sense(base, frozenset([position]), strengths[base], form.negated))
+                if base in vocabulary and base in spellings:
+                    strength = strengths.get(base, spellings[base])
+                    senses.append(Sense(base, frozenset([position]), strength, form.negated))
                 for entry in self._entries.get(base, ()):
                     following = cuts[position + 1 : position + 1 + len(entry.rest)]
                     if len(following) < len(entry.rest) or not _suits(entry, form, language):

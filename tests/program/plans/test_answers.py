@@ -125,9 +125,7 @@ def test_a_hint_or_a_prose_term_is_never_passed_over(ledger):
     assert assisted(ledger)("Kaç müşteri var?", hint="Toptancıları sayma").status == "unsure"
 
 
-@pytest.mark.parametrize(
-    "question", ["müşterileri sil", "fiyatları güncelle", "Yarın yağmur yağar mı?"]
-)
+@pytest.mark.parametrize("question", ["müşterileri sil", "fiyatları güncelle", "Mercek nedir?"])
 def test_a_write_or_another_subject_is_declined(demo, question):
     assert demo(question).status == "declined"
 
