@@ -65,6 +65,18 @@ def main_sources(select: exp.Select, catalog: Catalog) -> list[exp.Expr]:
     return main or sources(select)[:1]
 
 
+def adds_unmatched_rows(select: exp.Select, catalog: Catalog) -> bool:
+    """Whether an outer join gives rows in which a main source has no record."""
+    main = {id(source) for source in main_sources(select, catalog)}
+    for position, join in enumerate(select.args.get("joins", []), start=1):
+        if join.side in ("LEFT", "FULL") and id(join.this) in main:
+            return True
+        earlier = {id(source) for source in sources(select)[:position]}
+        if join.side in ("RIGHT", "FULL") and earlier & main:
+            return True
+    return False
+
+
 def absence_test(join: exp.Join, catalog: Catalog) -> exp.Expr | None:
     """The `IS NULL` in WHERE by which a LEFT JOIN keeps only the rows that have no match."""
     condition = join.args.get("on")

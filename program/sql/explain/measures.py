@@ -6,11 +6,11 @@ from sqlglot import exp
 
 from sorgu.retrievers.catalog import Kind
 from sorgu.sql.explain.idioms import date_part
-from sorgu.sql.explain.joins import identified, main_sources
+from sorgu.sql.explain.joins import adds_unmatched_rows, identified, main_sources
 from sorgu.sql.explain.names import table_name
 from sorgu.sql.explain.values import operand, source_name
 from sorgu.sql.explain.wording import Forms, Wording
-from sorgu.sql.lineage import by_position, source_table, stored_column, traced
+from sorgu.sql.lineage import by_position, source_table, sources, stored_column, traced
 from sorgu.sql.stored_forms import DATE_KINDS
 
 _AGGREGATES: Forms = {
@@ -67,7 +67,7 @@ def word_measure(node: exp.Expr, words: Wording) -> str:
         return _only_where(_aggregate(node, value, words), test, words)
     if isinstance(node, exp.Avg):
         return _only_where(words.say("the share of rows", "kayıtların oranı"), test, words)
-    return _only_where(_row_count(node, words), test, words)
+    return _only_where(word_row_count(node.parent_select, words), test, words)
 
 
 def word_order(order: exp.Order, query: exp.Query | None, words: Wording) -> str:
@@ -137,7 +137,7 @@ def _only_where(measure: str, test: exp.Expr, words: Wording) -> str:
 
 def _aggregate(call: exp.Expr, argument: exp.Expr | None, words: Wording) -> str:
     if argument is None or (isinstance(call, exp.Count) and _is_constant(argument)):
-        return _row_count(call, words)
+        return word_row_count(call.parent_select, words)
     if isinstance(call, exp.Count):
         return _count(argument, isinstance(call.this, exp.Distinct), words)
     forms = _AGGREGATES[type(call)]
@@ -180,8 +180,11 @@ def _count(argument: exp.Expr, is_distinct: bool, words: Wording) -> str:
     return words.say(f"the number of {english}", f"{name} sayısı")
 
 
-def _row_count(call: exp.Expr, words: Wording) -> str:
-    select = call.parent_select
+def word_row_count(select: exp.Select | None, words: Wording) -> str:
+    if select and adds_unmatched_rows(select, words.catalog):
+        names = words.listed([source_name(source, words) for source in sources(select)])
+        english = f"the number of joined rows of {names}"
+        return words.say(english, f"birleştirilmiş {names} satırlarının sayısı")
     main = main_sources(select, words.catalog) if select else []
     if len(main) != 1 or not source_table(main[0], words.catalog):
         return words.say("the number of rows", "satır sayısı")

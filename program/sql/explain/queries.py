@@ -2,8 +2,8 @@
 
 from sqlglot import exp
 
-from sorgu.sql.explain.joins import identified, main_sources
-from sorgu.sql.explain.measures import word_order
+from sorgu.sql.explain.joins import adds_unmatched_rows, identified, main_sources
+from sorgu.sql.explain.measures import word_order, word_row_count
 from sorgu.sql.explain.names import alias_name, table_name
 from sorgu.sql.explain.rows import word_filters, word_rows
 from sorgu.sql.explain.values import is_named_later
@@ -71,6 +71,8 @@ def _origin_of_rows(select: exp.Select, outputs: list[str], words: Wording) -> s
     """Left out where a plain count has already named the rows."""
     main, rows = main_sources(select, words.catalog), word_rows(select, words)
     if not main or outputs == [words.say(f"the number of {rows} records", f"{rows} sayısı")]:
+        return ""
+    if adds_unmatched_rows(select, words.catalog) and outputs == [word_row_count(select, words)]:
         return ""
     if not all(source_table(source, words.catalog) for source in main):
         return words.say(f"from {rows}", f"{rows} üzerinden")
