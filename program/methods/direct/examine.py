@@ -27,7 +27,9 @@ def examine(written: str, question: Question) -> Attempt:
         if is_empty(parse_query(sql, database.dialect), attempt.result.records):
             attempt.result = replace(attempt.result, records=[])
         attempt.findings = [
-            *findings(sql, catalog, database.dialect, question.text, run=probe),
+            *findings(
+                sql, catalog, database.dialect, question.text, run=probe, today=question.today
+            ),
             *question.glossary.findings(sql, catalog, database.dialect, question.text),
         ]
     return attempt

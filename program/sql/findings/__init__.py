@@ -4,6 +4,7 @@ A false finding costs a call and may spoil a right query, so each check stays si
 """
 
 from collections.abc import Callable
+from datetime import date
 
 from sorgu.errors import QueryError
 from sorgu.message import Message
@@ -12,6 +13,7 @@ from sorgu.sql.compare import Rows
 from sorgu.sql.findings.contents import copied_table, unstored_text
 from sorgu.sql.findings.nulls import equals_null, not_in_nulls, nulls_first
 from sorgu.sql.findings.numbers import number_for_column, whole_division
+from sorgu.sql.findings.other_day import other_day
 from sorgu.sql.findings.query import Examined
 from sorgu.sql.findings.repeats import repeated_rows
 from sorgu.sql.findings.stored_text import local_date, lost_last_day, text_as_date, text_as_number
@@ -26,6 +28,7 @@ _CHECKS = (
     text_as_date,
     local_date,
     lost_last_day,
+    other_day,
     other_unit,
     nulls_first,
     not_in_nulls,
@@ -41,6 +44,7 @@ def findings(
     dialect: str,
     question: str,
     run: Callable[[str], Rows] | None = None,
+    today: date | None = None,
 ) -> list[Message]:
     """Each fact once. A message's `code` is the name of the check that found it.
 
@@ -52,6 +56,12 @@ def findings(
     except QueryError:
         return []
     query = Examined(
-        tree=tree, sql=sql, catalog=catalog, dialect=dialect, question=question, run=run
+        tree=tree,
+        sql=sql,
+        catalog=catalog,
+        dialect=dialect,
+        question=question,
+        run=run,
+        today=today,
     )
     return list(dict.fromkeys(finding for check in _CHECKS for finding in check(query)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import date
 
 from sqlglot import exp
 
@@ -22,6 +23,7 @@ class Examined:
     dialect: str
     question: str
     run: Callable[[str], Rows] | None = None
+    today: date | None = None  # as of which the question is asked
 
     def column(self, node: exp.Expr) -> Column | None:
         return stored_column(node, self.catalog)

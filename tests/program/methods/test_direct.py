@@ -265,3 +265,13 @@ def test_a_small_database_needs_no_embedder(firm, server):
     )
     ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert ran.stdout == "[[3]] False\n"
+
+
+def test_a_query_that_reads_the_clock_goes_back_when_asked_as_of_another_day(firm):
+    by_clock = f"{COUNT} WHERE joined >= date('now', 'start of month')"
+    by_day = f"{COUNT} WHERE joined >= '2025-07-01'"
+    question, today = "Bu ay kaç müşteri katıldı?", date(2025, 7, 11)
+    mended, _ = ask(firm, question, by_clock, by_day, today=today)
+    assert (rows(mended), list(mended.findings)) == ([[1]], [])
+    kept, _ = ask(firm, question, by_clock, by_clock, today=today)
+    assert (kept.sql, [finding.code for finding in kept.findings]) == (by_clock, ["other_day"])

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from datetime import date
 
 import pytest
 
@@ -157,3 +158,23 @@ EMPTY = {
 @pytest.mark.parametrize(("sql", "empty"), EMPTY.items())
 def test_an_empty_answer(firm, sql, empty):
     assert is_empty(parse_query(sql, "sqlite"), firm.database.run(sql).records) == empty
+
+
+@pytest.mark.parametrize(
+    ("dialect", "day"),
+    [
+        ("sqlite", "date('now', 'start of month')"),
+        ("postgres", "date_trunc('month', CURRENT_DATE)"),
+        ("mysql", "CURDATE()"),
+        ("duckdb", "today()"),
+        ("tsql", "GETDATE()"),
+        ("oracle", "TRUNC(SYSDATE)"),
+    ],
+)
+def test_the_clock_is_a_finding_only_as_of_another_day(firm, dialect, day):
+    def codes(day, today):
+        sql = f"SELECT COUNT(*) FROM invoice WHERE due_date >= {day}"
+        return [found.code for found in findings(sql, firm.catalog, dialect, "", today=today)]
+
+    assert codes(day, date(2020, 3, 11)) == ["other_day"]
+    assert codes(day, date.today()) == codes("'2020-03-01'", date(2020, 3, 11)) == []
