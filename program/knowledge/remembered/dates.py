@@ -55,15 +55,14 @@ def date_edits(
 ) -> list[Edit]:
     """The edits that make a query of the day `then` right `today`, for the periods in `moves`."""
     edits: list[Edit] = []
-    placed: set[int] = set()
+    placed = {id(bound) for bound in period_bounds(constants, moves)}
     is_moving = any(move.changes for move in moves)
     filters = list(_filters(constants))
     for move in moves:
-        matched = [test for test in filters if _tests_for(test, move)]
         if move.changes:
+            matched = [test for test in filters if _tests_for(test, move)]
             _check_movable(move, matched, constants)
             edits += [edit for test in matched for edit in _moved(test, move, dialect)]
-        placed |= {id(bound) for test in matched for bound in test.bounds}
     if len(dict(edits)) < len(edits):  # two periods were the same, and now are not
         raise DoubtError
     for constant in constants:
@@ -75,6 +74,12 @@ def date_edits(
         elif is_moving or not _holds(constant, moves, then, today):
             raise DoubtError
     return edits
+
+
+def period_bounds(constants: Sequence[Constant], moves: Sequence[Move]) -> list[Constant]:
+    """The constants that stand for the question's periods."""
+    tests = [test for test in _filters(constants) if any(_tests_for(test, move) for move in moves)]
+    return [bound for test in tests for bound in test.bounds]
 
 
 def is_tied_to_a_period(query: exp.Query, catalog: Catalog) -> bool:

@@ -18,6 +18,7 @@ from sorgu.knowledge.remembered.dates import (
     Move,
     date_edits,
     is_tied_to_a_period,
+    period_bounds,
 )
 from sorgu.knowledge.remembered.literals import Constant, Edit, constants, edited
 from sorgu.knowledge.remembered.slots import (
@@ -28,19 +29,16 @@ from sorgu.knowledge.remembered.slots import (
     value_slots,
 )
 from sorgu.knowledge.remembered.store import Entry
+from sorgu.knowledge.remembered.ties import has_period_ties, has_ties
 from sorgu.knowledge.remembered.wording import Part, case_of, may_follow_up, parts, same_sql
 from sorgu.retrievers.catalog import Catalog
 from sorgu.retrievers.language.text import fold, tokens
+from sorgu.sql.clock import clock_in
 from sorgu.sql.parse import parse_query
 
-# An entry of version 1 has no day. Read as of this one, only its absolute periods fit its SQL.
-UNKNOWN_DAY = date(1900, 6, 15)
-
-_CLOCK = re.compile(
-    r"'now'|\b(?:CURRENT_(?:DATE|TIMESTAMP)|LOCALTIMESTAMP|SYSDATE)\b"
-    r"|\b(?:NOW|TODAY|CURDATE|GETDATE|GETUTCDATE|SYSDATETIME|UNIXEPOCH|DATE)\(\s*\)",
-    re.IGNORECASE,
-)
+# An entry of version 1 has no day. Read as of a later year, only its absolute periods fit its SQL.
+# That year must be near, or the "2025" of a question would be read as a mere number.
+UNKNOWN_DAY = date(date.today().year + 1, 6, 1)
 
 Pairing = list[tuple[Part | ValueSlot, Sequence[Part]]]
 
@@ -58,7 +56,7 @@ class Pattern:
         self._dialect, self._spellings = dialect, spellings
         self._then = entry.today or UNKNOWN_DAY
         self._parts = parts(entry.question, self._then)
-        query = parse_query(entry.sql, dialect)
+        self._query = query = parse_query(entry.sql, dialect)
         self._constants = constants(query, catalog)
         self._is_tied = is_tied_to_a_period(query, catalog)
         self._slots = value_slots(entry.question, self._parts, query, self._constants, spellings)
@@ -152,7 +150,7 @@ class Pattern:
     def _dated(
         self, edits: list[Edit], unsaid: list[Constant], moves: list[Move], today: date
     ) -> str:
-        reads_clock = bool(_CLOCK.search(self._entry.sql))
+        reads_clock = bool(clock_in(self._entry.sql))
         if reads_clock and all(fold(m.old.words) == fold(m.new.words) for m in moves):
             # The query moves by itself, but any date written beside the clock would not.
             moves = [move for move in moves if not move.changes]
@@ -161,12 +159,26 @@ class Pattern:
         if self._is_tied and any(move.changes for move in moves):
             raise DoubtError
         dates = date_edits(unsaid, moves, self._then, today, self._dialect)
+        self._check_ties(edits + dates, unsaid, moves, today)
         sql = edited(self._entry.sql, edits + dates)
         if reads_clock and today != date.today():
             sql = as_of(sql, today, self._dialect)
-            if _CLOCK.search(sql):
+            if clock_in(sql):
                 raise DoubtError
         return sql
+
+    def _check_ties(
+        self, edits: list[Edit], unsaid: list[Constant], moves: list[Move], today: date
+    ) -> None:
+        spans = dict(edits)
+        swapped = [constant for constant in self._constants if constant.span in spans]
+        # The bounds of a period that stays are accounted for, though they are not edited.
+        placed = {id(bound) for bound in period_bounds(unsaid, moves)}
+        rest = [c for c in unsaid if c.span not in spans and id(c) not in placed]
+        if swapped and has_ties(self._query, swapped, rest):
+            raise DoubtError
+        if any(move.changes for move in moves) and has_period_ties(self._query, moves, rest, today):
+            raise DoubtError
 
     def _number_edits(self, old: Part, new: Part, question: str) -> list[Edit]:
         if not old.quantity or not new.quantity or old.quantity.value == new.quantity.value:

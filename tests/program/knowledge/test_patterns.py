@@ -21,7 +21,9 @@ INSERT INTO s VALUES
     (3, 'İstanbul', 'O''Neil', '2026-03-05', '2026-03-05 12:00:00', 30, 5, 'K'),
     (4, 'Rize', 'ŞİMŞEK GIDA A.Ş.', '2026-03-06', '2026-03-06 12:00:00', 40, 5, 'K'),
     (5, 'RİZE', 'Ada Yapı Ltd. Şti.', '2026-03-06', '2026-03-06 13:00:00', 50, 5, 'E');
+ALTER TABLE s ADD ay INTEGER;
 """
+START = "SELECT sum(n) FROM s WHERE "
 VAN = "Van'da bu ay ciro", "city = 'Van' AND day >= '2026-01-01' AND day < '2026-01-16'"
 SINOP = "city = 'Sinop' AND day >= '2026-02-01' AND day < '2026-03-01'"
 LAST_MONTH = "Geçen ay ciro"
@@ -116,12 +118,20 @@ def fill(tmp_path_factory):
     database = Database(execute(tmp_path_factory.mktemp("patterns") / "s.sqlite", SALES))
     catalog = profiled(database.catalog(4, values=True))
     values = StoredValues(catalog, database.find_values)
-    start = "SELECT sum(n) FROM s WHERE "
 
-    def fill(question, condition, asked, earlier=None, today=THEN, history=()):
+    def fill(
+        question,
+        condition,
+        asked,
+        earlier=None,
+        today=THEN,
+        history=(),
+        start=START,
+        asked_on=TODAY,
+    ):
         turns = tuple((text, start + sql) for text, sql in history)
         entry = Entry(question=question, sql=start + condition, today=today, history=turns)
-        asked = Asked(text=asked, today=TODAY, earlier_sql=earlier and start + earlier)
+        asked = Asked(text=asked, today=asked_on, earlier_sql=earlier and start + earlier)
         queries = queries_for(asked, [entry], catalog, "sqlite", values)
         return queries[0].removeprefix(start) if queries else None
 
@@ -133,9 +143,70 @@ def test_a_pattern_is_filled_or_left_in_doubt(fill, question, condition, asked, 
     assert fill(question, condition, asked) == expected
 
 
+VALUE = "Van cirosu", "Sinop cirosu", "city = 'Van'", "city = 'Sinop'"
+NUMBER = "30 ve üstü satışlar", "25 ve üstü satışlar", "n >= 30", "n >= 25"
+PERIOD = LAST_MONTH, LAST_MONTH, DECEMBER, "day BETWEEN '2026-02-01' AND '2026-02-28'"
+# In each query, {} is the slot's own test.
+TIED = [
+    (VALUE, "SELECT sum(n) * 36.5 FROM s WHERE {}"),
+    (VALUE, "SELECT sum(n / CAST('36.5' AS REAL)) FROM s WHERE {}"),
+    (VALUE, "SELECT sum(n) - 1000 FROM s WHERE {}"),
+    (VALUE, "WITH r AS (SELECT 36 AS rate) SELECT sum(n * rate) FROM s, r WHERE {}"),
+    (VALUE, "SELECT sum({}) FROM s WHERE city <> 'Sinop'"),
+    (VALUE, "SELECT sum(n) AS vandaki_ciro FROM s WHERE {}"),
+    (VALUE, "SELECT sum(n) AS ToplamVan FROM s WHERE {}"),
+    (VALUE, "SELECT 'Doğu', sum(n) FROM s WHERE {}"),
+    (VALUE, "SELECT '$' || sum(n) FROM s WHERE {}"),
+    (NUMBER, "SELECT who FROM s WHERE {} AND n < 31"),
+    (NUMBER, "SELECT who FROM s WHERE {} AND NOT round(s.n) > 39"),
+    (NUMBER, "SELECT n - 29 FROM s WHERE {}"),
+    (NUMBER, "SELECT count(*) AS over30 FROM s WHERE {}"),
+    (NUMBER, "SELECT count(*) AS otuz_ustu FROM s WHERE {}"),
+    (NUMBER, "SELECT CASE WHEN {} THEN '30+' END FROM s"),
+    (PERIOD, "SELECT sum(n) * 36.5 FROM s WHERE {}"),
+    (PERIOD, "SELECT sum(n) AS aralik_cirosu FROM s WHERE {}"),
+    (PERIOD, "SELECT sum(n) AS december_sales FROM s WHERE {}"),
+    (PERIOD, "SELECT sum(n) AS q4 FROM s WHERE {}"),
+    (PERIOD, "SELECT 'Aralık 2025', sum(n) FROM s WHERE {}"),
+    (PERIOD, "SELECT sum(n) FROM s WHERE {} AND strftime('%m', day) = '12'"),
+    (PERIOD, "SELECT sum(n) FROM s WHERE {} AND ay = 12"),
+]
+UNTIED = [
+    "SELECT round(100.0 * sum({}) / count(*), 2) AS oran FROM s",
+    "SELECT sum(n) * 1.0 / 100 AS toplam_tutar FROM s WHERE {} AND kind <> 9 AND sex <> 'X'",
+    "SELECT substr(who, 1, 3), coalesce(sum(n), 0) * 0.01 FROM s WHERE {} GROUP BY 1 ORDER BY 2",
+    "SELECT who || ' ' || sex, CASE WHEN kind > 5 THEN 'Açık' END FROM s AS t1 WHERE {} LIMIT 20",
+]
+
+
+@pytest.mark.parametrize(("slot", "query"), TIED)
+def test_a_slot_is_not_swapped_while_something_tied_to_it_stays(fill, slot, query):
+    question, asked, old, _ = slot
+    assert fill(question, query.format(old), asked, start="") is None
+    assert fill(question, query.format(old), question, start="", asked_on=THEN)
+
+
+@pytest.mark.parametrize("query", UNTIED)
+@pytest.mark.parametrize("slot", [VALUE, NUMBER, PERIOD])
+def test_ordinary_constants_stop_no_pattern(fill, slot, query):
+    question, asked, old, new = slot
+    assert fill(question, query.format(old), asked, start="") == query.format(new)
+
+
+def test_a_name_for_a_period_may_stay_while_it_is_true(fill):
+    *_, old, new = PERIOD
+    start = "SELECT sum(n) AS gecen_ay FROM s WHERE "
+    assert fill(LAST_MONTH, old, LAST_MONTH, start=start) == new
+    assert fill(LAST_MONTH, old, "2024 ciro", start=start) is None
+
+
 def test_an_entry_without_a_day_answers_only_where_the_day_cannot_matter(fill):
     assert fill(LAST_MONTH, DECEMBER, LAST_MONTH, today=None) is None
     assert fill("Aralık 2025 ciro", DECEMBER, "aralik 2025 ciro", today=None) == DECEMBER
+    year = date.today().year - 1
+    whole_year = f"day >= '{year}-01-01' AND day < '{year + 1}-01-01'"
+    assert fill(f"{year} cirosu", whole_year, f"{year} cirosu", today=None) == whole_year
+    assert fill("Geçen yıl ciro", whole_year, "Geçen yıl ciro", today=None) is None
 
 
 def test_a_follow_up_answers_only_after_the_same_query(fill):

@@ -59,7 +59,7 @@ def test_a_follow_up_is_answered_only_in_its_own_conversation(program):
 
 
 def test_patterns_that_disagree_give_no_answer(program):
-    other = REVENUE.replace("Van", "Sinop").replace("sum(net)", "sum(net) / 2")
+    other = REVENUE.replace("Van", "Sinop").replace("sum(net)", "sum(net) / 100")
     program.remember("Sinop'ta bu ay ciro", other, today=date(2026, 2, 28))
     assert rows(program("İstanbul'da bu ay ciro", today=date(2026, 2, 28))) == [[0]]
 

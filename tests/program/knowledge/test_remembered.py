@@ -2,10 +2,10 @@ from datetime import date
 
 import pytest
 
-from sorgu import Database, SorguError
+from sorgu import Database, SorguError, TextToSQL
 from sorgu.knowledge.remembered import RememberedQueries
 from sorgu.paths import data_folder
-from tests.support import DATA, execute
+from tests.support import DATA, Script, execute, rows
 
 QUESTION = "Kaç satış var?"
 
@@ -27,6 +27,7 @@ def test_each_stored_version_opens(memory, shop, version, author):
     assert [(e.question, e.sql, e.author) for e in memory.entries()] == [
         (QUESTION, "SELECT 42", author)
     ]
+    assert rows(TextToSQL(shop, lm=Script("SELECT 0").lm)(QUESTION)) == [[42]]
     memory.add("KAC SATIS VAR", "SELECT 43")
     assert memory.pairs() == [("KAC SATIS VAR", "SELECT 43")]
 
