@@ -19,12 +19,16 @@ class Schema:
     dialect: str
     definitions: Mapping[str, str]  # each view's SQL; empty where the role may not read it
     reads: Mapping[str, set[Place]] = field(default_factory=dict)  # of views, if the engine tells
+    formulas: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by table and column
     inherits: Sequence[tuple[str, str]] = ()  # a table, and the parent that also shows its rows
     functions: frozenset[str] = frozenset()  # those known only to compute a value
 
     def definition(self, view: str) -> Statement | None:
         """The query behind a view; None if it cannot be read."""
-        sql = self.definitions[view]
+        return self.query(self.definitions[view])
+
+    def query(self, sql: str) -> Statement | None:
+        """The query in some of the database's own SQL; None if it cannot be read."""
         try:
             trees = Dialect.get_or_raise(self.dialect).parse(sql)
         except (SqlglotError, RecursionError, AttributeError, IndexError, TypeError, ValueError):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from sorgu.database.cells import FIRST_ROWS, Cells, Row, by_column
 from sorgu.database.hiding import Visibility
+from sorgu.database.secrets.generated import with_generated
 from sorgu.database.secrets.lineage import Lineage, whole
 from sorgu.database.secrets.names import Hint, hint
 from sorgu.database.secrets.verdicts import Verdict, is_named_secret, is_secret_setting, judge
@@ -83,9 +84,10 @@ class Keeper:
         if is_settled or first is not None or not examined:  # else it is locked just now
             read = by_column(columns, [*(first or ()), *spread])
             verdict = _with_secret_keys(judge(table, columns, read), table, read, cells)
+            verdict = replace(verdict, taints={**verdict.taints, **known.taints})
             watched = [c for c in columns if not table.view and _are_few(read[c.name])]
             examined = self._examined[table.name] = Examined(
-                verdict=replace(verdict, taints={**verdict.taints, **known.taints}),
+                verdict=replace(verdict, taints=with_generated(verdict, table.name, self._visible)),
                 is_complete=is_settled or first is not None,
                 legacy=tuple(name for name in read if LegacyText in set(map(type, read[name]))),
                 watched={column: frozenset(read[column.name]) for column in watched},

@@ -55,6 +55,11 @@ _KEYS = f"""
         unnest(referenced_column_names)
     FROM duckdb_constraints() WHERE {_OURS} AND constraint_type IN ('PRIMARY KEY', 'FOREIGN KEY')
 """
+# DuckDB lists a generated column's formula as its default, and always under a cast.
+_FORMULAS = f"""
+    SELECT schema_name, table_name, column_name, column_default FROM duckdb_columns()
+    WHERE {_OURS} AND NOT internal AND column_default LIKE 'CAST(%'
+"""
 _VIEWS = f"SELECT schema_name, view_name, sql FROM duckdb_views() WHERE {_OURS} AND NOT internal"
 
 
@@ -101,7 +106,7 @@ class DuckDB(Server):
             (schema, table, is_view and (schema, table) not in over_files, *rest)
             for schema, table, is_view, *rest in columns
         ]
-        return Described("main", columns, keys, views)
+        return Described("main", columns, keys, views, formulas=self.fetch(connection, _FORMULAS))
 
 
 class DuckDBFile(DuckDB):

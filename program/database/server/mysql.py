@@ -25,6 +25,10 @@ _COLUMNS = f"""
     FROM information_schema.columns WHERE {_OURS} AND find_in_set('select', privileges)
     ORDER BY binary table_schema, binary table_name, ordinal_position
 """
+_FORMULAS = f"""
+    SELECT table_schema, table_name, column_name, generation_expression
+    FROM information_schema.columns WHERE {_OURS} AND generation_expression != ''
+"""
 _FOREIGN = f"""
     SELECT table_schema, table_name, constraint_name, 'f', column_name,
         referenced_table_schema, referenced_table_name, referenced_column_name
@@ -108,6 +112,7 @@ class MySQL(AlchemyServer):
             columns=[(*about[row[:2]], *row[2:]) for row in columns],
             keys=self.fetch(connection, _FOREIGN) + self.fetch(connection, _INDEXES),
             views=self.fetch(connection, _VIEWS),
+            formulas=self.fetch(connection, _FORMULAS),
             row_counts=[(schema, table, rows) for schema, table, *_, rows in tables],
             functions=[row for row in functions if row[0].lower() not in _UNSAFE_BUILT_INS],
         )

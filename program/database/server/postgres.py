@@ -52,6 +52,13 @@ _INHERITS = f"""{_TABLES}
     SELECT c.nspname, c.relname, p.nspname, p.relname
     FROM pg_inherits JOIN t c ON c.oid = inhrelid JOIN t p ON p.oid = inhparent
 """
+# Only a generated column's expression can refer to a column, which its stored tree calls a VAR.
+_FORMULAS = f"""{_TABLES}
+    SELECT nspname, relname, attname, pg_get_expr(adbin, adrelid)
+    FROM t JOIN pg_attrdef ON adrelid = t.oid
+    JOIN pg_attribute ON attrelid = t.oid AND attnum = adnum
+    WHERE strpos(adbin::text, 'VAR :') > 0
+"""
 _ROW_COUNTS = f"""{_TABLES}
     SELECT nspname, t.relname, c.reltuples FROM t JOIN pg_class c ON c.oid = t.oid
 """
@@ -123,6 +130,7 @@ class Postgres(AlchemyServer):
             row_counts=self.fetch(connection, _ROW_COUNTS),
             functions=self.fetch(connection, _FUNCTIONS),
             inherits=self.fetch(connection, _INHERITS),
+            formulas=self.fetch(connection, _FORMULAS),
         )
 
     def schema_stamp(self) -> Hashable:

@@ -26,6 +26,7 @@ class Described:
     row_counts: Sequence[Sequence[Any]] = ()  # schema, table, an estimate of its rows
     functions: Sequence[Sequence[Any]] = ()  # the owner's: name, and body if it claims to be pure
     inherits: Sequence[Sequence[Any]] = ()  # schema, table, and its parent's schema and name
+    formulas: Sequence[Sequence[Any]] = ()  # schema, table, a generated column, its SQL
 
 
 def build_schema(described: Described, dialect: str, functions: frozenset[str]) -> Schema:
@@ -39,11 +40,16 @@ def build_schema(described: Described, dialect: str, functions: frozenset[str]) 
     keyed = [replace(t, keys=tuple(_keys(t, keys[place], tables))) for place, t in tables.items()]
     views = {(schema, view): sql or "" for schema, view, sql in described.views}
     families = [(tuple(row[:2]), tuple(row[2:])) for row in described.inherits]
+    formulas: dict[str, dict[str, str]] = {}
+    for schema, table, column, sql in described.formulas:
+        if (schema, table) in tables:
+            formulas.setdefault(tables[schema, table].name, {})[column] = sql
     rules = rules_for(dialect)
     return Schema(
         catalog=Catalog(tuple(keyed)),
         dialect=dialect,
         definitions={tables[place].name: sql for place, sql in views.items() if place in tables},
+        formulas=formulas,
         inherits=[
             (tables[child].name, tables[parent].name)
             for child, parent in families

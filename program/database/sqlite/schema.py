@@ -3,7 +3,9 @@
 import re
 import sqlite3
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
+
+from sqlglot import TokenType, tokenize
 
 from sorgu.database.schema import Place, Schema
 from sorgu.database.sqlite.limits import is_databases_fault, open_virtual_tables, reads_only
@@ -12,6 +14,7 @@ from sorgu.retrievers.language.text import fold
 from sorgu.sql.names import quote
 
 _COMMENTED_LINE = re.compile(r"^(.*?)(?:--(.*)|/\*(.*)\*/.*)$", re.MULTILINE)
+_GENERATED = "SELECT 1 FROM pragma_table_xinfo(?) WHERE hidden > 1"
 _INDEXED = """
     SELECT m.tbl_name, i.name FROM sqlite_master m, pragma_index_info(m.name) i
     WHERE m.type = 'index' AND i.seqno = 0 AND coalesce(m.sql, '') NOT LIKE '% WHERE %'
@@ -26,12 +29,14 @@ def read_schema(connection: sqlite3.Connection) -> Schema:
     ).fetchall()
     indexed = set(connection.execute(_INDEXED))
     open_virtual_tables(connection)
-    tables, reads = [], {}
+    tables, reads, formulas = [], {}, {}
     for name, kind in listed:
         try:
             table = _table(connection, name, definitions[name], indexed)
             if kind == "view":
                 table, reads[name] = replace(table, view=True), _view_reads(connection, name)
+            elif connection.execute(_GENERATED, (name,)).fetchall():
+                formulas[name] = _formulas(definitions[name])
             tables.append(table)
         except sqlite3.OperationalError as error:
             # Else it is a view over a dropped table, or a virtual table whose module is missing.
@@ -43,6 +48,7 @@ def read_schema(connection: sqlite3.Connection) -> Schema:
         dialect="sqlite",
         definitions={name: definitions[name] for name in reads},
         reads=reads,
+        formulas=formulas,
     )
 
 
@@ -77,6 +83,26 @@ def _comments(definition: str) -> dict[str, str]:
             is_name = first[1] is not None and not code.lstrip().upper().startswith("CREATE")
             comments[fold(first[1] if is_name else first[0])] = (dashed or starred).strip()
     return comments
+
+
+def _formulas(definition: str) -> dict[str, str]:
+    """By generated column. Read from tokens, since SQLite takes types that no parser knows."""
+    formulas, depth, column, start = {}, 0, "", None
+    for token, following in pairwise(tokenize(definition, "sqlite")):
+        kind = token.token_type
+        if kind == TokenType.L_PAREN:
+            depth += 1
+        elif kind == TokenType.R_PAREN:
+            depth -= 1
+        if depth != 1:
+            continue
+        if kind in (TokenType.L_PAREN, TokenType.COMMA):
+            column = following.text
+        elif kind == TokenType.ALIAS:
+            start = following.start
+        elif kind == TokenType.R_PAREN and start:
+            formulas[column], start = definition[start : token.end + 1], None
+    return formulas
 
 
 def _view_reads(connection: sqlite3.Connection, view: str) -> set[Place]:

@@ -193,6 +193,36 @@ def test_a_view_over_a_table_that_the_role_may_not_read(kind, new_database):
     assert database.run("SELECT name, r, substr(n, 2) FROM v").records[0] == ("Ada", MASK, MASK)
 
 
+@pytest.mark.parametrize("kind", ENGINES)
+def test_a_generated_column_is_as_secret_as_its_formula(kind, new_database):
+    stored = "" if kind == "duckdb" else "STORED"
+    formulas = {
+        "head VARCHAR(11)": "substr(tc_no, 1, 6)",
+        "tail VARCHAR(11)": "substr(ref, 8)",
+        "twice DECIMAL(9, 2)": "pay * 2",
+    }
+    columns = ", ".join(f"{c} GENERATED ALWAYS AS ({sql}) {stored}" for c, sql in formulas.items())
+    url = new_database(
+        kind,
+        f"CREATE TABLE t (tc_no VARCHAR(11), ref VARCHAR(11), pay INT, {columns})\n"
+        f"INSERT INTO t (tc_no, ref, pay) VALUES ('{IDS[0]}', '{IDS[1]}', 5)",
+    )
+    sql = "SELECT head, tail, twice FROM t"
+    assert Database(url).run(sql).records == [(MASK, MASK, 10)]
+    assert Database(url, reveal="t.tc_no").run(sql).records == [("100000", MASK, 10)]
+    assert Database(url, exclude="t.ref").run(sql).records == [(MASK, MASK, 10)]
+    assert "100000" not in repr(cells_of(Database(url).catalog(4, values=True)))
+
+
+def test_a_generated_column_may_read_another(tmp_path):
+    script = """CREATE TABLE t (pswd UNSIGNED BIG INT, c AS (upper([b b])), -- as (it was
+        "b b" TEXT CHECK (CAST(1 AS INT)) AS (substr(pswd, 2)), key AS (pswd || ''));
+        INSERT INTO t VALUES ('canary')"""
+    assert Database(execute(tmp_path / "t.db", script)).run("SELECT * FROM t").records == [
+        (MASK,) * 4
+    ]
+
+
 def test_secrets_that_arrive_later_are_masked(new_database):
     url = new_database("sqlite", "CREATE TABLE t (ref TEXT)\nCREATE TABLE ayar (anahtar, deger)")
     database = Database(url)
