@@ -59,8 +59,15 @@ def is_on_topic(query: Query) -> bool:
 
 
 def is_understood(query: Query) -> bool:
-    """A verb such as "getiren" may go unexplained. A noun, a number or a negation may not."""
+    """A verb such as "getiren" may go unexplained. A noun, a number or a negation may not.
+
+    Nor may a stored value be only a guess at what a word means.
+    """
     tokens = query.reading.sentence.tokens
+    if any(piece.kind == "value" and piece.has("guessed") for piece in query.candidate.pieces):
+        return False
+    if not all(span for _, span in query.reading.sentence.quotes):  # "%" has no word to leave
+        return False
     return all(tokens[p].is_verb and not tokens[p].negative for p in unexplained(query))
 
 

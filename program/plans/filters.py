@@ -121,7 +121,7 @@ def _quotations(reading: Reading) -> Iterator[Piece]:
     for text, span in [*sentence.quotes, *_names_and_codes(sentence, quoted)]:
         traits = {"quoted": span <= quoted}
         for mention in reading.fields(_TEXTS):
-            if not mention.field or not mention.head.isdisjoint(span):
+            if not span or not mention.field or not mention.head.isdisjoint(span):
                 continue
             is_stored = reading.best_fit[min(span)] >= WELL_NAMED
             if distance(mention.words, span) <= _BESIDE and not is_stored:

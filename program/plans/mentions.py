@@ -164,6 +164,8 @@ def _aimed(mention: Mention, target: Target) -> Mention:
 def _is_plausible(mention: Mention, sentence: Sentence) -> bool:
     if mention.field and mention.field.role == Role.SPAN:
         return mention.fit >= _WEAKEST_SPAN
+    if mention.values and mention.guessed and sentence.tokens[min(mention.head)].proper:
+        return False  # to an embedder, every city is near every other
     if mention.field and mention.field.is_term:
         return mention.fit >= _WEAKEST_TERM
     tokens = [sentence.tokens[position] for position in mention.words]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, timedelta
 from functools import lru_cache
 
 from sqlglot import exp
@@ -19,6 +19,7 @@ from sorgu.plans.plan import (
     Part,
     Plan,
     Show,
+    Test,
     tables_of,
 )
 from sorgu.plans.rows import Rows, condition, tested
@@ -249,15 +250,16 @@ def _plain_name(field: Field) -> str:
 
 
 def _describe(compared: Filter) -> str:
-    first = compared.values[0]
-    if not isinstance(first, date):
+    """The header of one side of a comparison: its values, its month or year, or its days."""
+    if compared.test != Test.DURING:
         return " ".join(map(str, compared.values))
-    last = compared.values[1]
-    if isinstance(last, date) and first.day == last.day == 1:
-        months = 12 * (last.year - first.year) + last.month - first.month
+    first, after = compared.values
+    if isinstance(first, date) and isinstance(after, date) and first.day == after.day == 1:
+        months = 12 * (after.year - first.year) + after.month - first.month
         if months == 1 or (months == 12 and first.month == 1):
             return first.strftime("%Y-%m" if months == 1 else "%Y")
-    return f"{first} - {date.fromordinal(last.toordinal() - 1) if isinstance(last, date) else ''}"
+    last = after - timedelta(days=1) if isinstance(after, date) else ""
+    return f"{first or ''} - {last}".strip()
 
 
 @lru_cache(maxsize=4096)

@@ -119,6 +119,15 @@ def test_a_question_that_no_plan_fits_is_not_answered(ledger, question):
     assert assisted(ledger)(question).status != "answered"
 
 
+@pytest.mark.parametrize("question", ["Rize'de kaç müşteri var?", "rizede kac musteri var"])
+def test_a_city_that_is_not_stored_is_not_taken_for_another(demo, question):
+    assert demo(question).status == "unsure"
+
+
+def test_a_quotation_with_no_word_is_not_passed_over(demo):
+    assert demo('Adı "%" içeren müşteriler').status == "unsure"
+
+
 def test_a_hint_or_a_prose_term_is_never_passed_over(ledger):
     program = assisted(ledger, glossary={"terms": {"müşteri": "only those with two invoices"}})
     assert program("Kaç müşteri var?").status == "unsure"
