@@ -11,6 +11,7 @@ from sorgu.database.files.grids import Grid, Row
 from sorgu.database.files.names import distinct_names
 from sorgu.database.files.readings import Cell, cell_text, is_missing, read_cell
 from sorgu.database.files.totals import MEASURE_WORDS, find_totals
+from sorgu.database.secrets.names import is_secret
 from sorgu.errors import InputError
 from sorgu.retrievers.language.text import fold, tokens
 
@@ -21,6 +22,7 @@ _YEAR = re.compile(r"(19|20)\d\d")
 _NOTE = re.compile(r"[*#]|[^\d:]+:|\(?\d+ (kayit|satir|rows?|records?)\b|(sayfa|page) \d")
 _STATISTIC = re.compile(r"(genel )?ortalama:?|average:?")
 _UNIT = re.compile(r"(?i)[(\[]\D+[)\]]|adet|kg|ton|lt|m[23²³]?|km|gün|saat|pcs|=+")
+_PASSWORD = re.compile(r"(?=.*\d)(?!(19|20)\d\d$)\S{4,}")
 _ROWS_COMPARED = 50  # on each side of what may be a second header
 _FEWEST_NUMBERED = 3  # columns headed 1, 2, 3
 
@@ -147,7 +149,7 @@ def _differ_in_shape(earlier: list[Line], later: list[Line]) -> bool:
 def _block(lines: list[Line], top: int, grid: Grid) -> Block:
     header, body = lines[top], lines[top + 1 :]
     width = len(header.cells)
-    if body and _is_data(header, body[0]):
+    if _is_login(header) or (body and _is_data(header, body[0])):
         labels, body = [""] * width, lines[top:]
     else:
         labels = _labels(header, lines[top - 1] if top and not header.follows_gap else None)
@@ -231,6 +233,14 @@ def _is_labels(line: Line) -> bool:
     if all(map(_YEAR.fullmatch, values)):
         return len(values) > 1 and len(set(values)) == len(values)
     return counts_up and len(values) >= _FEWEST_NUMBERED
+
+
+def _is_login(line: Line) -> bool:
+    """Such as `SGK Şifresi;Gizli1`. As a header, it would put a password in a column's name."""
+    if len(line.filled) != 2:
+        return False
+    label, value = map(cell_text, line.filled)
+    return is_secret(label) and not is_secret(value) and bool(_PASSWORD.fullmatch(value))
 
 
 def _is_data(first: Line, second: Line) -> bool:

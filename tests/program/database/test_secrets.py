@@ -311,12 +311,12 @@ def sheet(tmp_path, text):
     return Database(tmp_path / "t.csv")
 
 
-@pytest.mark.parametrize("header", ["Alan;Değer", "Bilgi;Açıklama"])
+@pytest.mark.parametrize("header", ["Alan;Değer", "Bilgi;Açıklama", ""])
 @pytest.mark.parametrize("label", ["SGK Şifresi", "Parola", "e-Devlet şifresi", "API Key"])
 def test_a_sheet_of_labels_and_values(tmp_path, header, label):
     database = sheet(tmp_path, f"{header}\n{label};canary1\nTicari unvan;Ada")
     assert database.run("SELECT * FROM t").records == [(label, MASK), ("Ticari unvan", "Ada")]
-    assert not leaks(cells_of(database.catalog(4, values=True)))
+    assert not leaks(database.schema, cells_of(database.catalog(4, values=True)))
 
 
 @pytest.mark.parametrize(
