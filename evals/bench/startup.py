@@ -19,7 +19,8 @@ import dspy, pandas, sqlglot
 
 address, question = sys.argv[1:]
 lm = dspy.LM("openai/instant", "chat", api_base=address, api_key="none", cache=False)
-sqlglot.parse_one(lm(f"Question: {question}").text)
+[reply] = lm(f"Question: {question}")
+sqlglot.parse_one(reply)
 """
 # A child's peak memory starts from its parent's, so a small process stands between.
 _TIMER = """
