@@ -10,6 +10,8 @@ from itertools import islice
 from sorgu.database.files.grids import Grid
 from sorgu.database.files.layout import Block
 from sorgu.database.files.readings import Cell, Reading, Sort, cell_text, is_missing, read_cell
+from sorgu.database.secrets import screened_text
+from sorgu.database.secrets.names import Hint, hint
 from sorgu.errors import InputError
 from sorgu.retrievers.language.text import fold, name_words
 
@@ -54,6 +56,8 @@ class Values:
 
 def find_values(name: str, block: Block, grid: Grid) -> Values | None:
     """None for a column of text. A mistyped amount or date is an error, as a sum would miss it."""
+    if hint(name) is Hint.SURE:  # a password is no amount, and no message may quote it
+        return None
     counts = Counter(block.columns[name])
     if not any(map(read_cell, islice(counts, _GLANCED))):
         return None
@@ -80,8 +84,9 @@ def find_values(name: str, block: Block, grid: Grid) -> Values | None:
     if _holds_codes(values, last_word, strays):
         return None
     if strays:
+        quoted = screened_text(cell_text(strays[0]))[:_QUOTED]
         raise InputError(
-            f"{values.where(strays[0])}, has {cell_text(strays[0])[:_QUOTED]!r} among "
+            f"{values.where(strays[0])}, has {quoted!r} among "
             f"{sort.value}: correct or empty that cell."
         )
     if sort is Sort.DATE:

@@ -248,3 +248,8 @@ def test_amounts_sum_exactly_in_either_convention(tmp_path_factory, amounts, is_
     file = tmp_path_factory.mktemp("amounts") / "kasa.tsv"
     file.write_text(text)
     assert Database(file).run("SELECT SUM(Tutar) FROM kasa").records == [(sum(amounts),)]
+
+
+def test_a_password_that_looks_like_a_number_is_in_no_message(tmp_path):
+    (tmp_path / "k.csv").write_text("Ad;Şifre\nA;1.250\nB;2.345\n", "utf-8")
+    assert Database(tmp_path / "k.csv").run("SELECT * FROM k").records[0] == ("A", "******")
