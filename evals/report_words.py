@@ -1,5 +1,7 @@
 """The report's words and numbers in Turkish and English."""
 
+import math
+
 LANGUAGES = ("en", "tr")
 
 _TURKISH = {
@@ -52,6 +54,8 @@ def say(english: str, language: str) -> str:
 
 
 def number(value: float, decimals: int, language: str) -> str:
+    if math.isnan(value):
+        return "—"
     text = f"{value:,.{decimals}f}"
     return text.translate(_TURKISH_MARKS) if language == "tr" else text
 
