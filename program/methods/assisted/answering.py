@@ -27,6 +27,7 @@ IN_DOUBT = Message(
 )
 
 SURE = 0.8
+SURE_WITH_A_GLOSSARY = 0.9  # the confidence runs higher with one, for wrong plans too
 SURE_BEFORE_A_CAPABLE_MODEL = 0.93
 _CHOICES = 3
 _RIVAL = 4.0  # a plan that scores this far below the first has too little chance to be run
@@ -37,7 +38,8 @@ def answer(question: Question, model: Model) -> Outcome:
     if asks_for_write(question.text):
         return Outcome("declined", WRITE)
     plans = plans_for(question)
-    outcome = _by_plans(question, plans, SURE)
+    sure = SURE_WITH_A_GLOSSARY if question.glossary.entries.tables else SURE
+    outcome = _by_plans(question, plans, sure)
     model = writing.with_own_prompts(model)
     if question.language not in _LANGUAGES and outcome.status in ("unsure", "declined"):
         outcome = _by_translation(question, model) or outcome
