@@ -95,7 +95,7 @@ def _test_companies(tables: dict[Words, Table]) -> dict[str, str]:
         if len(group) > 1:
             by_prefix[prefix].append(group)
     called_test = _called_test(tables) if by_prefix else set()
-    live = {}
+    live: dict[str, str] = {}
     for groups in by_prefix.values():
         companies: dict[str, list[dict[str, Table]]] = defaultdict(list)
         for group in groups:

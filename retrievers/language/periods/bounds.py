@@ -49,8 +49,10 @@ def joined(head: Phrase, tail: Phrase, tokens: Tokens) -> Phrase | None:
     if not is_range or (compares and between != "dash" and not has_edge):
         return None
     dates = _spanning(head, tail)
+    if dates is None:
+        return None
     first = head.first - 1 if opened else head.first
-    return dates and Phrase(dates, first, tail.stop + 1 if closed else tail.stop)
+    return Phrase(dates, first, tail.stop + 1 if closed else tail.stop)
 
 
 def is_school_year(head: Phrase, tail: Phrase, tokens: Tokens) -> bool:
