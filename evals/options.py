@@ -9,6 +9,7 @@ import typer
 
 from sorgu.errors import InputError
 from sorgu.interfaces import options
+from sorgu.interfaces.building import Access
 
 if TYPE_CHECKING:
     import dspy
@@ -75,18 +76,12 @@ class Model:
 
 
 @dataclass
-class Variant(Model):
+class Variant(Access, Model):
     preset: options.Preset = None
     program: options.Program = None
     embedder: options.Embedder = None
     store: options.Store = None
     sample_rows: options.SampleRows = None
-    include: options.Include = None
-    exclude: options.Exclude = None
-    reveal: options.Reveal = None
-    functions: options.Functions = None
-    timeout: options.Timeout = 10.0
-    max_rows: options.MaxRows = 10_000
     remembered: Remembered = False
     weights: options.Weights = None
     glossary: options.Glossary = None
