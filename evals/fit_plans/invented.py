@@ -1,9 +1,10 @@
-"""Build five invented databases and their model-written questions, for fitting the plans.
+"""Build invented databases and their model-written questions, for fitting the plans.
 
 `build` writes NAME.sqlite, some glossaries NAME.toml and questions.jsonl. Each TOML file
 in data/ holds one database. A line of its `questions` is "question | gold SQL without SELECT"; one
 that starts with > is asked after the line before it, and one with no SQL cannot be answered. In
 the SQL, $name is a macro, and column@2026, column@2026-08 or column@first..after is a period.
+The SQL script `then` runs after the tables are filled, for what no recipe can say.
 """
 
 import json
@@ -21,6 +22,7 @@ from typing import Any
 from sorgu.sql.names import quote
 
 TODAY = date(2026, 9, 16)
+SOURCES = Path(__file__).parent / "data"
 
 _DAYS = (TODAY - date(2024, 1, 1)).days
 _EMPTY_SHARE = 0.15
@@ -32,17 +34,21 @@ _TRADES = "Gıda Ticaret Pazarlama Turizm".split()
 
 def build(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    rows: list[dict[str, Any]] = []
-    for source in sorted((Path(__file__).parent / "data").glob("*.toml")):
-        spec = tomllib.loads(source.read_text(encoding="utf-8"))
-        with closing(sqlite3.connect(":memory:")) as connection:
-            _fill(connection, spec["tables"], random.Random(source.stem))
-            (folder / f"{source.stem}.sqlite").write_bytes(connection.serialize())
-        if "glossary" in spec:
-            (folder / source.name).write_text(spec["glossary"], encoding="utf-8")
-        rows += _questions(source.stem, spec)
+    rows = [row for source in sorted(SOURCES.glob("*.toml")) for row in build_one(source, folder)]
     lines = (json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
     (folder / "questions.jsonl").write_text("".join(lines), encoding="utf-8")
+
+
+def build_one(source: Path, folder: Path) -> list[dict[str, Any]]:
+    """Write the database that `source` describes, and return its questions."""
+    spec = tomllib.loads(source.read_text(encoding="utf-8"))
+    with closing(sqlite3.connect(":memory:")) as connection:
+        _fill(connection, spec["tables"], random.Random(source.stem))
+        connection.executescript(spec.get("then", ""))
+        (folder / f"{source.stem}.sqlite").write_bytes(connection.serialize())
+    if "glossary" in spec:
+        (folder / source.name).write_text(spec["glossary"], encoding="utf-8")
+    return list(_questions(source.stem, spec))
 
 
 def _fill(connection: sqlite3.Connection, tables: dict[str, Any], chance: random.Random) -> None:
@@ -80,7 +86,7 @@ def _cell(
     match recipe.split(" ", 2):
         case ["key"]:
             return number + 1
-        case ["to", table]:
+        case ["to" | "undeclared", table]:
             return chance.randint(1, tables[table]["rows"])
         case ["whole", low, high]:
             return chance.randint(int(low), int(high))
@@ -89,7 +95,7 @@ def _cell(
         case [("one" | "each") as which, "of", listed]:
             choices = listed.split(",")
             text = chance.choice(choices) if which == "one" else choices[number]
-            return json.loads(text) if text[0].isdigit() else text
+            return json.loads(text) if re.fullmatch(r"(0|[1-9]\d*)(\.\d+)?", text) else text
         case ["rare", "date"] if chance.random() > _EMPTY_SHARE:
             return None
         case ["date"] | ["rare", "date"]:
@@ -114,9 +120,9 @@ def _cell(
 def _questions(name: str, spec: dict[str, Any]) -> Iterator[dict[str, Any]]:
     turns: list[dict[str, str]] = []
     for number, line in enumerate(spec["questions"].strip().splitlines()):
-        asked, gold = (part.strip() for part in line.split("|"))
+        asked, gold = (part.strip() for part in line.split("|", 1))
         question = asked.removeprefix("> ")
-        sql = re.sub(r"(\w+)@([\d.-]+)", _period, Template(gold).substitute(spec["macros"]))
+        sql = re.sub(r"(\w+)@([\d.-]+)", _period, Template(gold).substitute(spec.get("macros", {})))
         if question == asked:
             turns = []
         yield {
