@@ -34,16 +34,19 @@ def identifier_node(name: str, dialect: str = "sqlite") -> exp.Identifier:
 
 
 def table_identifier(table: Table, dialect: str) -> str:
-    return table_node(table, dialect).sql(dialect)
+    return ".".join(identifier(name, dialect) for name in _path(table, dialect))
 
 
 def table_node(table: Table, dialect: str = "sqlite") -> exp.Table:
-    node = exp.Table(this=identifier_node(table.local, dialect))
-    if table.qualified and table.schema:
-        path = table.schema.split(".", 1) if engine(dialect).has_catalogs else [table.schema]
-        for part, name in zip(("db", "catalog"), reversed(path), strict=False):
-            node.set(part, identifier_node(name, dialect))
-    return node
+    nodes = [identifier_node(name, dialect) for name in reversed(_path(table, dialect))]
+    return exp.Table(**dict(zip(("this", "db", "catalog"), nodes, strict=False)))
+
+
+def _path(table: Table, dialect: str) -> list[str]:
+    if not (table.qualified and table.schema):
+        return [table.local]
+    schemas = table.schema.split(".", 1) if engine(dialect).has_catalogs else [table.schema]
+    return [*schemas, table.local]
 
 
 def stored(node: exp.Expr, catalog: Catalog) -> Table | None:
