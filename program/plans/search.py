@@ -34,6 +34,7 @@ _ONLY_ONE = (Order, Limit, Per, Arithmetic)
 _BEAM = 40  # choices kept for each root
 _OPTIONS = 12  # pieces tried for each word
 _ASSEMBLED = 150
+_HOPELESS = 10.0  # a choice that scores this far below the best is not followed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +64,12 @@ class Candidate:
             for name, value in features.items():
                 total[name] += value
         return {name: value for name, value in total.items() if value}
+
+
+class _Option(NamedTuple):
+    promise: float
+    score: float
+    piece: Piece
 
 
 class _State(NamedTuple):
@@ -107,9 +114,12 @@ class Search:
         beam = [_State(0.0, 0.0, (), NOWHERE)]
         for options in self._decisions(routes, costs):
             grown = list(beam)
+            floor = beam[-1].promise if len(beam) == _BEAM else beam[0].promise - _HOPELESS
             for state in beam:
                 kinds = {type(piece.part) for piece in state.pieces}
-                for score, piece in options:
+                for promise, score, piece in options:
+                    if state.promise + promise < floor:
+                        break
                     is_second = isinstance(piece.part, _ONLY_ONE) and type(piece.part) in kinds
                     if is_second or (
                         not state.explained.isdisjoint(piece.words)
@@ -130,19 +140,17 @@ class Search:
         said = self.weights.get("root said", 0.0) * self.reading.fit(routes.root)
         return [(state.promise - sum(costs) + said, state) for state in beam]
 
-    def _decisions(self, routes: Routes, costs: Sequence[float]) -> list[list[tuple[float, Piece]]]:
+    def _decisions(self, routes: Routes, costs: Sequence[float]) -> list[list[_Option]]:
         """The pieces that start at each word, and then those that go without saying."""
-        decisions: dict[tuple[str, int], list[tuple[float, Piece]]] = defaultdict(list)
+        decisions: dict[tuple[str, int], list[_Option]] = defaultdict(list)
         for piece, score in self._scores.items():
             if fits_root(piece.part, routes):
                 score += weigh(of_route(piece, routes, self.reading.schema), self.weights)
-                decisions[piece.choice, min(piece.claims, default=0)].append((score, piece))
-
-        def promise(option: tuple[float, Piece]) -> float:
-            return option[0] + sum(costs[position] for position in option[1].words)
-
+                promise = score + sum(costs[position] for position in piece.words)
+                option = _Option(promise, score, piece)
+                decisions[piece.choice, min(piece.claims, default=0)].append(option)
         return [
-            sorted(decisions[key], key=promise, reverse=True)[:_OPTIONS]
+            sorted(decisions[key], key=lambda option: -option.promise)[:_OPTIONS]
             for key in sorted(decisions)
         ]
 
