@@ -14,16 +14,16 @@ class DescribeTables(dspy.Signature):
 
     {"tables": {"<table>": {
       "description": "what one row is, in a few words",
-      "synonyms": ["each word that staff use for its rows, singular and without suffixes"],
+      "synonyms": ["each word that staff use for its rows", "each verb for making such a row"],
       "main_date": "<the column that a period means>",
       "rules": [{"keep": "cancelled = 0", "description": "what is left out",
                  "unless": ["words with which a question asks for those rows"],
                  "except_lookups": false}],
       "joins": ["customer_ref = customer.id", "item_ref = service.id AND kind = 2"],
       "columns": {"<column>": {
-        "synonyms": ["its plain name first, then staff's other words for it"],
+        "synonyms": ["its plain name first", "staff's other words and verbs for it"],
         "description": "only what its names do not say, such as a trap",
-        "labels": {"<stored code>": "its meaning"},
+        "labels": {"<stored code>": "its meaning, then staff's other words for it"},
         "unit": "the currency or unit that it is stored in"}}}}}
 
     A rule keeps the rows that count in every question: those not cancelled, deleted, draft or
@@ -31,7 +31,12 @@ class DescribeTables(dspy.Signature):
     kind of row is not a rule. Set except_lookups where other tables' rows still count when they
     refer to a left-out row. In a join, bare columns are this table's, and the other table's
     columns must be unique; give those that are missing or that need a further condition. Label
-    numeric and abbreviated codes, and stored words of another language. Be brief."""
+    every numeric or abbreviated code, and every stored word of another language.
+
+    The software matches words literally, so be generous with synonyms, everyday and spoken ones
+    too, and brief elsewhere. Write nouns in the singular without suffixes, and verbs as
+    infinitives. Give a date the verb for what happens on it, a flag the words for its yes, and a
+    reference the role of the row that it points to. Add no word that fits another column better."""
 
     dialect: str = dspy.InputField()
     language: str = dspy.InputField()
@@ -67,7 +72,9 @@ class DefineTerms(dspy.Signature):
     Use no aliases: write table.column where two of the tables have that column. Write today as
     CURRENT_DATE. What needs several steps, or a table twice, is a term: say how to compute it.
     Names and synonyms are what staff would type, in their language, singular and without
-    suffixes; give each phrase to one entry only. Be brief."""
+    suffixes, or infinitives; give each phrase to one entry only. Define no bare count of a table's
+    rows, no plain average of a column, and no filter or term that says only what its words say.
+    Do define each amount or length of time that must be computed from several columns. Be brief."""
 
     dialect: str = dspy.InputField()
     language: str = dspy.InputField()

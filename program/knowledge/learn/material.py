@@ -9,7 +9,9 @@ from sorgu.database.secrets import screened_text
 from sorgu.retrievers.catalog import Catalog, Column, Kind, Table
 from sorgu.sql.names import literal
 
-MAX_CATEGORIES = 14
+MAX_CATEGORIES = 30
+MAX_LOOKUP_COLUMNS = 4  # a table this narrow with few rows is a list of kinds, which need labels
+MAX_CODES = 14  # of a column that is not text
 SAMPLE_CELLS = 2
 MAX_CELL = 32
 
@@ -32,7 +34,7 @@ def table_text(table: Table) -> str:
             if name == column.name
         ]
         key = "primary key" if column.primary else ""
-        cells = "" if targets or column.primary else _cells(column)
+        cells = "" if targets or column.primary else _cells(column, table)
         facts = [column.name, column.type, key, *targets, cells, column.description]
         lines.append(" " + " ".join(filter(None, facts)))
     if constant:
@@ -73,7 +75,7 @@ def _is_constant(column: Column) -> bool:
     return bool(column.pool) and all(cell in (None, "", 0) for cell in column.pool)
 
 
-def _cells(column: Column) -> str:
+def _cells(column: Column, table: Table) -> str:
     if column.secret:
         return "(secret)"
     counts = Counter(_short(cell) for cell in column.pool if cell is not None)
@@ -82,7 +84,9 @@ def _cells(column: Column) -> str:
     if column.profile.kind in (Kind.NUMBER_AS_TEXT, Kind.DATE_AS_TEXT):
         stored_as = f" ({column.profile.kind}, {column.profile.format})"
     has_repeats = len(counts) < counts.total()
-    if has_repeats and len(categories) <= MAX_CATEGORIES:
+    is_text = column.profile.kind == Kind.TEXT
+    is_lookup = is_text and len(table.columns) <= MAX_LOOKUP_COLUMNS
+    if (has_repeats or is_lookup) and len(categories) <= (MAX_CATEGORIES if is_text else MAX_CODES):
         nulls = ["NULL"] if None in column.pool else []
         return f"in ({', '.join(categories + nulls)}){stored_as}"
     return f"e.g. {', '.join(list(counts)[:SAMPLE_CELLS])}{stored_as}" if counts else ""
