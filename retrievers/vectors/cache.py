@@ -15,7 +15,7 @@ from sorgu.retrievers.files import write_atomically
 from sorgu.retrievers.vectors.embedders import Embedder, Layers, Role
 from sorgu.retrievers.vectors.stores import Space
 
-_BATCH = 256  # texts, for an embedder that states no `batch_size`
+_BATCH = 512  # texts, for an embedder that states no `batch_size`
 _LONG_WAIT = 500  # texts; so many take seconds, and a terminal then shows a bar
 
 log = logging.getLogger("sorgu")

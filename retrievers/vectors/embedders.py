@@ -1,14 +1,19 @@
 """Turn texts into unit vectors."""
 
 import threading
-from collections.abc import Sequence
-from typing import Literal, NamedTuple, Protocol
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 import numpy as np
 
 from sorgu.retrievers.errors import ServiceError
 from sorgu.retrievers.shared import Shared
+from sorgu.retrievers.vectors.batching import BATCH, in_batches
 from sorgu.retrievers.vectors.loading import load_model
+
+if TYPE_CHECKING:
+    from sentence_transformers import SentenceTransformer
 
 DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -19,7 +24,6 @@ _E5_TASKS = {
     "instruct": "Given a web search query, retrieve relevant passages that answer the query",
 }
 
-_BATCH = 64
 _DEPTH = 0.75  # of the layers; past it, a token's vector takes on its whole sentence's meaning
 
 _lock = threading.Lock()  # a tokenizer cannot be used by two threads at once
@@ -68,64 +72,59 @@ class SentenceEmbedder(Shared):
             return self.embed_layers(texts).inner
         with _lock:
             model = load_model(self.model)
-            encode = model.encode_query if role == "query" else model.encode_document
-            vectors = encode(
-                list(texts),
+            encode = partial(
+                model.encode_query if role == "query" else model.encode_document,
                 prompt=self._prompts.get(role),
-                batch_size=_BATCH,
+                batch_size=BATCH,
                 show_progress_bar=False,
             )
-        return unit(np.asarray(vectors, dtype=np.float32))
+            vectors = in_batches(model, texts, encode)
+        return unit(np.array(vectors, dtype=np.float32))
 
     def embed_layers(self, texts: Sequence[str]) -> Layers:
         """The vectors for the roles "query" and "inner", from one pass over each text."""
-        # Texts of like length share a batch, which then needs little padding.
-        order = np.argsort([len(text) for text in texts], kind="stable")
-        sentences, inner = [], []
-        for start in range(0, len(texts), _BATCH):
-            pooled, tokens = self._read([texts[row] for row in order[start : start + _BATCH]])
-            sentences += list(pooled)
-            inner += [(text.spans[:, 1] > 0) @ text.inner for text in tokens]
-        rows = np.argsort(order)
-        return Layers(query=unit(np.stack(sentences)[rows]), inner=unit(np.stack(inner)[rows]))
+        pooled, tokens = zip(*self._read(texts), strict=True)
+        inner = [(text.spans[:, 1] > 0) @ text.inner for text in tokens]
+        return Layers(query=unit(np.stack(pooled)), inner=unit(np.stack(inner)))
 
     def embed_tokens(self, texts: Sequence[str]) -> list[Tokens]:
-        return self._read(texts)[1]
+        return [tokens for _, tokens in self._read(texts)]
 
-    def _read(self, texts: Sequence[str]) -> tuple[np.ndarray, list[Tokens]]:
+    def _read(self, texts: Sequence[str]) -> list[tuple[np.ndarray, Tokens]]:
         """Each text as a query: its pooled vector, and its tokens."""
-        import torch
-
-        with _lock, torch.inference_mode():
+        with _lock:
             model = load_model(self.model)
-            network = model.transformers_model
-            if network is None:
-                raise ServiceError(f"The embedder {self.model} is no transformer.")
             prefix = self._prompts.get("query") or model.prompts.get("query") or ""
-            inputs = model.tokenizer(
-                [prefix + text for text in texts],
-                padding=True,
-                truncation=True,
-                return_offsets_mapping=True,
-                return_tensors="pt",
-            )
-            spans = inputs.pop("offset_mapping").numpy() - len(prefix)
-            masks = inputs["attention_mask"].numpy() > 0
-            output = network(**inputs.to(model.device), output_hidden_states=True)
-            features = {**inputs, "token_embeddings": output.last_hidden_state}
-            if prefix:  # some models leave it out of the mean
-                features["prompt_length"] = len(model.tokenizer(prefix)["input_ids"]) - 1
-            for module in list(model)[1:]:  # pooling, and whatever follows it
-                features = module(features)
-            layers = output.hidden_states
-            pooled = features["sentence_embedding"].float().cpu().numpy()
-            last = layers[-1].float().cpu().numpy()
-            inner = layers[int((len(layers) - 1) * _DEPTH)].float().cpu().numpy()
-        tokens = [
-            Tokens(spans=spans[row][mask], last=last[row][mask], inner=inner[row][mask])
-            for row, mask in enumerate(masks)
-        ]
-        return pooled, tokens
+            return in_batches(model, texts, partial(self._read_batch, model, prefix))
+
+    def _read_batch(
+        self, model: "SentenceTransformer", prefix: str, texts: list[str]
+    ) -> Iterator[tuple[np.ndarray, Tokens]]:
+        network = model.transformers_model
+        if network is None:
+            raise ServiceError(f"The embedder {self.model} is no transformer.")
+        inputs = model.tokenizer(
+            [prefix + text for text in texts],
+            padding=True,
+            truncation=True,
+            return_offsets_mapping=True,
+            return_tensors="pt",
+        )
+        spans = inputs.pop("offset_mapping").numpy() - len(prefix)
+        masks = inputs["attention_mask"].numpy() > 0
+        output = network(**inputs.to(model.device), output_hidden_states=True)
+        features = {**inputs, "token_embeddings": output.last_hidden_state}
+        if prefix:  # some models leave it out of the mean
+            features["prompt_length"] = len(model.tokenizer(prefix)["input_ids"]) - 1
+        for module in list(model)[1:]:  # pooling, and whatever follows it
+            features = module(features)
+        layers = output.hidden_states
+        pooled = features["sentence_embedding"].float().cpu().numpy()
+        last = layers[-1].float().cpu().numpy()
+        inner = layers[int((len(layers) - 1) * _DEPTH)].float().cpu().numpy()
+        for row, mask in enumerate(masks):
+            tokens = Tokens(spans=spans[row][mask], last=last[row][mask], inner=inner[row][mask])
+            yield pooled[row], tokens
 
 
 def _card_prefixes(model: str) -> tuple[str, str] | None:

@@ -29,6 +29,19 @@ def test_one_pass_gives_both_layers(tmp_path, prefixes):
     assert layers.inner[0] == pytest.approx(embedder.embed(TERMS[:1], "inner")[0], abs=1e-5)
 
 
+def test_many_texts_keep_their_order_and_nearly_their_vectors():
+    """So many are sorted into batches, and rounded where the processor has bfloat16."""
+    texts = [
+        f"{term} {'of a city ' * (number % 5)}{number}" for number in range(40) for term in TERMS
+    ]
+    embedder = SentenceEmbedder()
+    layers = embedder.embed_layers(texts)
+    together = [("query", embedder.embed(texts, "query")), *layers._asdict().items()]
+    for role, matrix in together:
+        for row in (0, 13, 119):
+            assert matrix[row] @ embedder.embed([texts[row]], role)[0] > 0.9995
+
+
 class MinuteLimit(EmbeddingServer):
     """Takes `allowance` more texts."""
 
