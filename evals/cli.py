@@ -3,6 +3,7 @@
 import json
 import sys
 import tempfile
+from dataclasses import asdict
 from itertools import cycle
 from pathlib import Path
 from typing import Annotated
@@ -15,7 +16,6 @@ from sorgu.evals.options import (
     Databases,
     Field,
     File,
-    Model,
     Out,
     Questions,
     Rows,
@@ -25,6 +25,7 @@ from sorgu.evals.options import (
 )
 from sorgu.evals.printing import as_text, print_summary
 from sorgu.interfaces import options
+from sorgu.interfaces.building import Model
 from sorgu.interfaces.options import with_groups
 
 app = options.new_app("Measure and improve text-to-SQL on questions with gold SQL.")
@@ -86,9 +87,10 @@ def peers(
 ) -> None:
     """Run one plain prompt, LlamaIndex and Vanna with the same model, questions and scorer."""
     from sorgu.evals import peers
+    from sorgu.evals.experiment import Experiment
     from sorgu.textfile import read_text
 
-    experiment = model.experiment()
+    experiment = Experiment(**asdict(model))
     examples, lm = questions.load(), experiment.lm()
     prose = read_text(handbook) if handbook else ""
     systems = {name: peers.peer(name, lm, handbook=prose) for name in peer or peers.PEERS}
@@ -114,8 +116,9 @@ def ablate(
 ) -> None:
     """Vary one thing at a time, starting from the enriched preset."""
     from sorgu.evals.ablate import ablate
+    from sorgu.evals.experiment import Experiment
 
-    base = model.experiment(preset=preset)
+    base = Experiment(**asdict(model), preset=preset)
     table = ablate(base, questions.load(), out, study or (), embedder or (), answer=answer)
     shown = ["study", "variant", "questions", "f1", "complete", "context_size", "ex", "seconds"]
     print(table.to_json(orient="records") if as_json else as_text(table.filter(shown)))
@@ -138,12 +141,14 @@ def bench(
 ) -> None:
     """Time each interface beside the peers, and retrieval and indexing as the database grows."""
     from sorgu.evals.bench import bench
+    from sorgu.evals.experiment import Experiment
 
     if file and not databases:
         raise InputError("A file of questions needs --databases.")
     examples = Questions(file, databases, question_field, rows).load() if file else []
+    experiment = Experiment(**asdict(model))
     figures = bench(
-        model.experiment(), examples, part or (), count=count, tables=tables, out=out, rule=rule
+        experiment, examples, part or (), count=count, tables=tables, out=out, rule=rule
     )
     for name, (case, measure, value) in figures:
         record = {"part": name, "case": case, "measure": measure, "value": value}

@@ -16,6 +16,7 @@ from sorgu.errors import InputError
 from sorgu.evals.measures import System, measure_answer, measure_retrieval
 from sorgu.evals.metrics import check_rule
 from sorgu.evals.runs import run
+from sorgu.interfaces.building import Access, Answering, values_of
 from sorgu.models.choose import ModelChoice, choose_lm
 from sorgu.models.profile import model_profile
 from sorgu.pipeline import TextToSQL
@@ -25,56 +26,19 @@ from sorgu.textfile import read_bytes
 HOSTED_THREADS = 8
 
 
-@dataclass(frozen=True)
-class Experiment:
-    preset: str | None = None
-    model: dspy.BaseLM | str | None = None
-    api_base: str | None = None
-    method: str | None = None
-    window: int | None = None
-    embedder: str | None = None
-    store: str | None = None
-    program: Path | None = None
-    weights: Path | None = None
-    glossary: Path | None = None
-    sample_rows: int | None = None
-    include: list[str] | None = None
-    exclude: list[str] | None = None
-    reveal: list[str] | None = None
-    functions: list[str] | None = None
-    timeout: float | None = None
-    max_rows: int | None = None
-    remembered: bool = False
+@dataclass
+class Experiment(Answering):
     changes: dict[str, Any] = field(default_factory=dict)  # to the preset's settings
 
-    def build(self) -> TextToSQL:
-        program = TextToSQL(
-            lm=self.model,
-            api_base=self.api_base,
-            method=self.method,
-            window=self.window,
-            preset=self.preset,
-            embedder=self.embedder,
-            store=self.store,
-            weights=self.weights,
-            glossary=self.glossary,
-            sample_rows=self.sample_rows,
-            **self._access(),
-        )
-        if self.program:
-            program.load(self.program)
+    def build(self, database: str | list[str] | None = None, **more: Any) -> TextToSQL:
+        """The program under test. It uses no remembered query, unless `changes` says so."""
+        program = super().build(database, **more)
         known = [setting.name for setting in fields(Settings)]
         if unknown := [name for name in self.changes if name not in known]:
             raise InputError(f"There is no setting {unknown[0]!r}: choose from {', '.join(known)}.")
-        program.settings = replace(
-            program.settings, **self.changes | {"remembered": self.remembered}
-        )
+        program.settings = replace(program.settings, **{"remembered": False} | self.changes)
         program.is_on_test = True
         return program
-
-    def _access(self) -> dict[str, Any]:
-        names = "include", "exclude", "reveal", "functions", "timeout", "max_rows"
-        return {name: getattr(self, name) for name in names}
 
     def lm(self) -> dspy.BaseLM:
         """The model without DSPy's cache, whose hits would count no tokens and take no time."""
@@ -124,7 +88,7 @@ class Experiment:
             "version": version("sorgu"),
             "embedder": program.indexes.embedder.name,
             "store": self.store or "faiss",
-            "access": self._access(),
+            "access": values_of(Access, self),
             "files": _digest([file and read_bytes(file).hex() for file in files]),
             **asdict(program.settings),
         }

@@ -1,15 +1,15 @@
 """The options that the commands of `sorgu-eval` share."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from sorgu.errors import InputError
 from sorgu.interfaces import options
-from sorgu.interfaces.building import Access
+from sorgu.interfaces.building import Answering, values_of
 
 if TYPE_CHECKING:
     import dspy
@@ -29,6 +29,7 @@ Remembered = Annotated[
 By = Annotated[
     list[str] | None, typer.Option(help="A column of the file to break results down by.")
 ]
+Assignments = Annotated[list[str] | None, typer.Option("--set", help="A setting, as top_k=3.")]
 Hint = Annotated[str, typer.Option(help="A sentence for the model, with every question.")]
 
 
@@ -63,38 +64,19 @@ class Questions:
 
 
 @dataclass
-class Model:
-    model: options.Model = None
-    api_base: options.ApiBase = None
-    method: options.Method = None
-    window: options.Window = None
+class Variant(Answering):
+    remembered: Remembered = False
+    assignments: Assignments = None
 
-    def experiment(self, **more: Any) -> "Experiment":
+    def experiment(self) -> "Experiment":
         from sorgu.evals.experiment import Experiment
 
-        return Experiment(**asdict(self) | more)
-
-
-@dataclass
-class Variant(Access, Model):
-    preset: options.Preset = None
-    program: options.Program = None
-    embedder: options.Embedder = None
-    store: options.Store = None
-    sample_rows: options.SampleRows = None
-    remembered: Remembered = False
-    weights: options.Weights = None
-    glossary: options.Glossary = None
-    changes: Annotated[list[str] | None, typer.Option("--set", help="A setting, as top_k=3.")] = (
-        None
-    )
-
-    def experiment(self, **more: Any) -> "Experiment":
         try:
-            pairs = [change.split("=") for change in self.changes or ()]
+            pairs = [assignment.split("=") for assignment in self.assignments or ()]
             changes = {name.replace("-", "_"): json.loads(value.lower()) for name, value in pairs}
         except ValueError:
             raise InputError(
                 "--set takes name=value, where value is a number, true or false."
             ) from None
-        return super().experiment(changes=changes, **more)
+        changes.setdefault("remembered", self.remembered)
+        return Experiment(**values_of(Answering, self), changes=changes)

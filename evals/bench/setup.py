@@ -13,6 +13,7 @@ import dspy
 
 from sorgu.evals.bench import generated
 from sorgu.evals.experiment import Experiment
+from sorgu.interfaces.building import Model, values_of
 
 
 class Figure(NamedTuple):
@@ -39,15 +40,14 @@ class Setup:
 
     def command(self, *arguments: str) -> list[str]:
         """`sorgu …` with the benchmark's model."""
-        names = "model", "api_base", "method", "window"
-        given = {name: getattr(self.experiment, name) for name in names}
+        given = values_of(Model, self.experiment)
         options = [f"--{name.replace('_', '-')}={value}" for name, value in given.items() if value]
         return [sys.executable, "-m", "sorgu", *arguments, *options]
 
     def environment(self) -> dict[str, str]:
         """For a process that finds DSPy's cache empty."""
-        own = {"DSPY_CACHEDIR": tempfile.mkdtemp(dir=self.scratch), "SORGU_TOKEN": ""}
-        return dict(os.environ) | own
+        fresh = {"DSPY_CACHEDIR": tempfile.mkdtemp(dir=self.scratch), "SORGU_TOKEN": ""}
+        return dict(os.environ) | fresh
 
 
 def seconds(work: Callable[..., object], *arguments: object) -> float:

@@ -8,6 +8,7 @@ import typer
 
 from sorgu.errors import InputError
 from sorgu.interfaces import knowledge_commands, options
+from sorgu.interfaces.arguments import program_for, split_arguments
 from sorgu.interfaces.building import Answering, Retrieval
 from sorgu.interfaces.options import with_groups
 from sorgu.interfaces.serve_commands import add_user, mcp, serve
@@ -29,6 +30,7 @@ UNANSWERED = 1
 def ask(
     setup: Answering,
     arguments: Arguments = None,
+    demo: options.Demo = False,
     hint: Annotated[str, typer.Option(help="Something that the model should know.")] = "",
     today: options.Today = None,
     as_json: options.Json = False,
@@ -40,14 +42,14 @@ def ask(
     """Answer QUESTION. With no question, keep asking for one."""
     if as_json and as_csv:
         raise InputError("Choose --json or --csv, not both.")
-    sources, question = setup.split(arguments)
+    sources, question = split_arguments(arguments, demo=demo)
     from sorgu.interfaces import display
     from sorgu.interfaces.dialogue import Dialogue
 
     show = display.print_json if as_json else display.print_answer
     if as_csv:
         show = partial(display.print_csv, language=csv_language)
-    dialogue = Dialogue(setup.build(sources), show, hint=hint, today=today)
+    dialogue = Dialogue(program_for(setup, sources, demo=demo), show, hint=hint, today=today)
     if question is None:
         dialogue.run()
     elif not dialogue.ask_once(question, may_prompt=not as_json):
@@ -56,12 +58,17 @@ def ask(
 
 @app.command()
 @with_groups
-def tables(setup: Retrieval, arguments: Arguments = None, as_json: options.Json = False) -> None:
+def tables(
+    setup: Retrieval,
+    arguments: Arguments = None,
+    demo: options.Demo = False,
+    as_json: options.Json = False,
+) -> None:
     """Show the scores, clusters, joins and values that retrieval finds for QUESTION."""
-    sources, question = setup.split(arguments)
+    sources, question = split_arguments(arguments, demo=demo)
     from sorgu.interfaces import display
 
-    found = setup.build(sources).retrieve(question or "")
+    found = program_for(setup, sources, demo=demo).retrieve(question or "")
     if as_json:
         print(json.dumps(found.to_json(), ensure_ascii=False))
     else:

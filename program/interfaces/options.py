@@ -57,9 +57,9 @@ def new_app(summary: str) -> typer.Typer:
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Turn the fields of a command's dataclass parameters into options. Typer has no groups."""
-    own = dict(signature(command).parameters)
-    groups = {
-        name: own.pop(name).annotation for name in [*own] if is_dataclass(own[name].annotation)
+    parameters = signature(command).parameters.values()
+    groups: dict[str, Any] = {
+        given.name: given.annotation for given in parameters if is_dataclass(given.annotation)
     }
 
     @wraps(command)
@@ -70,10 +70,12 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
         }
         command(**built, **values)
 
-    shared = [each for group in groups.values() for each in signature(group).parameters.values()]
-    every = [each.replace(kind=Parameter.KEYWORD_ONLY) for each in (*own.values(), *shared)]
-    wrapper.__signature__ = Signature(every)  # type: ignore[attr-defined]
-    wrapper.__annotations__ = {each.name: each.annotation for each in every}
+    flat = [given for given in parameters if given.name not in groups]
+    for group in groups.values():
+        flat += signature(group).parameters.values()
+    flat = [given.replace(kind=Parameter.KEYWORD_ONLY) for given in flat]
+    wrapper.__signature__ = Signature(flat)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {given.name: given.annotation for given in flat}
     return wrapper
 
 

@@ -7,6 +7,7 @@ import typer
 
 from sorgu.errors import needs_extra
 from sorgu.interfaces import options
+from sorgu.interfaces.arguments import program_for
 from sorgu.interfaces.building import Answering
 from sorgu.interfaces.options import with_groups
 
@@ -15,6 +16,7 @@ from sorgu.interfaces.options import with_groups
 def serve(
     setup: Answering,
     database: options.Sources = None,
+    demo: options.Demo = False,
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
     host: Annotated[str, typer.Option(help="Any but loopback needs sign-in.")] = "127.0.0.1",
     token: Annotated[str | None, typer.Option(envvar="SORGU_TOKEN", help="For clients.")] = None,
@@ -36,7 +38,7 @@ def serve(
         from sorgu.interfaces.web.sign_in import SignIn
 
     sign_in = SignIn(token, users, user_header, trusted_proxy or ())
-    program = setup.build(database)
+    program = program_for(setup, database, demo=demo)
     serve(program, host, port, sign_in, audit_log=audit_log, download_rows=download_rows)
 
 
@@ -55,9 +57,9 @@ def add_user(
 
 
 @with_groups
-def mcp(setup: Answering, database: options.Sources = None) -> None:
+def mcp(setup: Answering, database: options.Sources = None, demo: options.Demo = False) -> None:
     """Serve an agent over the Model Context Protocol, on standard input and output."""
     with needs_extra("mcp", "The MCP server"):
         from sorgu.interfaces.mcp import create_server
 
-    create_server(setup.build(database)).run()
+    create_server(program_for(setup, database, demo=demo)).run()

@@ -115,6 +115,11 @@ def test_several_spreadsheets_and_a_row_limit(ask, server, tmp_path):
     assert (name, float(amount), answer["truncated"]) == ("a", 1250.5, True)
 
 
+def test_the_demos_glossary_may_name_what_is_hidden(ask, server):
+    assert ask("--demo", "--exclude", "sale", "Kaç müşteri var?").code == 0
+    assert "cancelled" not in str(server.seen)
+
+
 def test_tables_shows_scores_clusters_and_values(command, shop):
     result = command("sorgu", "tables", shop, "Ankara'da kaç müşteri var?")
     assert all(word in result.out for word in ("score", "cluster", "needed", "customer.city"))
