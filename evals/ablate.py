@@ -41,7 +41,7 @@ def ablate(
     if unknown := [study for study in studies if study not in GRID]:
         raise InputError(f"There is no study {unknown[0]!r}: choose from {', '.join(GRID)}.")
     rows = []
-    for study in studies or [name for name in GRID if name != "parts"]:
+    for study in studies or GRID:
         for variant, experiment in _variants(base, study, embedders):
             out = folder / study / re.sub(r"[^\w.-]+", "--", variant)
             if answer or study in _ANSWERING:
@@ -57,7 +57,7 @@ def _variants(
     base: Experiment, study: str, embedders: Sequence[str]
 ) -> Iterator[tuple[str, Experiment]]:
     names = dict.fromkeys([base.embedder or DEFAULT_EMBEDDER, *embedders])
-    preset = "default" if study == "parts" else base.preset or "enriched"
+    preset = base.preset or "enriched"
     for variant, changes in (GRID[study] or {name: {"embedder": name} for name in names}).items():
         parts = {name: value for name, value in changes.items() if name in ("embedder", "store")}
         settings = {name: value for name, value in changes.items() if name not in parts}

@@ -3,7 +3,7 @@
 import asyncio
 import copy
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -14,6 +14,7 @@ import dspy
 from sorgu import methods
 from sorgu.answer import Answer
 from sorgu.compiled import SIGNATURES, predictor_of, read_program, set_prompts, write_program
+from sorgu.database.policy import Names, as_names
 from sorgu.errors import InputError
 from sorgu.index import AnyDatabase, Indexes
 from sorgu.knowledge.glossary import load_glossary
@@ -37,7 +38,6 @@ from sorgu.stage import SharedSettings, Stage
 from sorgu.weights import load_weights
 
 File = str | os.PathLike[str]
-Names = str | Iterable[str] | None
 
 
 class TextToSQL(dspy.Module):
@@ -101,10 +101,10 @@ class TextToSQL(dspy.Module):
             "database": database,
             "embedder": embedder,
             "store": store,
-            "include": _listed(include),
-            "exclude": _listed(exclude),
-            "reveal": _listed(reveal),
-            "functions": _listed(functions),
+            "include": as_names(include),
+            "exclude": as_names(exclude),
+            "reveal": as_names(reveal),
+            "functions": as_names(functions),
             "timeout": timeout,
             "max_rows": max_rows,
             "glossary": load_glossary(glossary),
@@ -272,7 +272,3 @@ class TextToSQL(dspy.Module):
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
         self.indexes = Indexes(**self._sources)
-
-
-def _listed(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else list(names or ())

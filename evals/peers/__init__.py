@@ -10,9 +10,9 @@ from sorgu.evals.peers.base import Peer
 PEERS = {"plain": "Plain", "llamaindex": "LlamaIndex", "vanna": "Vanna"}
 
 
-def peer(name: str, lm: dspy.BaseLM, max_tokens: int | None = None, handbook: str = "") -> Peer:
+def peer(name: str, lm: dspy.BaseLM, handbook: str = "") -> Peer:
     if name not in PEERS:
         raise InputError(f"There is no peer named {name!r}: choose from {', '.join(PEERS)}.")
     with needs_extra("peers", PEERS[name]):
         module = import_module(f"{__name__}.{name}")
-    return getattr(module, PEERS[name])(lm, max_tokens, handbook)
+    return getattr(module, PEERS[name])(lm, handbook)

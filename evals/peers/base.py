@@ -16,10 +16,9 @@ from sorgu.models.failures import model_errors
 
 
 class Peer(ABC):
-    def __init__(self, lm: dspy.BaseLM, max_tokens: int | None, handbook: str = "") -> None:
+    def __init__(self, lm: dspy.BaseLM, handbook: str = "") -> None:
         self.handbook = handbook  # only `plain` reads it
         self._lm = lm
-        self._options = {"max_tokens": max_tokens} if max_tokens else {}
         self._writers: dict[str, Callable[[str], str]] = {}
         self._lock = threading.Lock()
 
@@ -54,7 +53,7 @@ class Peer(ABC):
         """Send the peer's prompt untouched: no stop string, no opening, no adapter of ours."""
         prompt = Prompt(system=system, messages=tuple(messages))
         with model_errors(self._lm):
-            return self._lm(build_request(self._lm, prompt, self._options)).text or ""
+            return self._lm(build_request(self._lm, prompt, {})).text or ""
 
 
 def check_sqlite_file(database: str) -> None:
