@@ -120,9 +120,8 @@ class Fitter:
             behind = likeness.max(axis=0) - likeness
             labels = (behind < NEAR) * np.array([t in terms for t in alignment.spellings], float)
             labels[(behind >= NEAR) & (behind < FAR)] = np.nan
-            labels[
-                (behind >= NEAR) & (np.asarray(features["behind_other_term"]) < _ANOTHER_ENTRY)
-            ] = np.nan
+            is_about_another = np.asarray(features["behind_other_term"]) < _ANOTHER_ENTRY
+            labels[(behind >= NEAR) & is_about_another] = np.nan
             yield features, labels
 
     def _values(self) -> Iterator[tuple[Features, np.ndarray]]:

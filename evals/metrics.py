@@ -118,8 +118,8 @@ def check_rule(rule: str) -> None:
 
 
 def _share(names: Iterable[str], among: Iterable[str]) -> float:
-    own, others = set(map(fold, names)), set(map(fold, among))
-    return len(own & others) / len(own) if own else float(not others)
+    distinct, others = set(map(fold, names)), set(map(fold, among))
+    return len(distinct & others) / len(distinct) if distinct else float(not others)
 
 
 def _cosine(first: str, second: str) -> float:

@@ -18,6 +18,7 @@ _SHAPE = re.compile(
     r"\b(?:select|distinct|from|join|where|group|having|order|limit|union|except|intersect)\b"
     r"|\b(?:count|avg|sum|min|max)(?=\s*\()"
 )
+_PAIRED_SHARE = 0.8  # of the rows, at least, if the two files are one split
 _TEXT = re.compile("'[^']*'|\"[^\"]*\"")
 
 
@@ -37,15 +38,15 @@ def prepare(spider: Path, turspider: Path, out: Path, databases: Path | None) ->
         for first, second, size in matcher.get_matching_blocks()
         for step in range(size)
     ]
-    if len(pairs) < 0.8 * min(len(english), len(turkish)):
+    if len(pairs) < _PAIRED_SHARE * min(len(english), len(turkish)):
         raise InputError(f"{spider} and {turspider} do not seem to be the same split.")
     rows = {first: _row(english[first], turkish[second]) for first, second in pairs}
     if databases:
         ran = {example.row: example for example in load_examples(spider, databases)}
         rows = {
-            at: row | {"tables": ran[at].tables, "gold_empty": ran[at].gold_empty}
-            for at, row in rows.items()
-            if at in ran
+            number: row | {"tables": ran[number].tables, "gold_empty": ran[number].gold_empty}
+            for number, row in rows.items()
+            if number in ran
         }
     lines = [json.dumps(row, ensure_ascii=False) + "\n" for row in rows.values()]
     write_atomically(out, "".join(lines).encode())

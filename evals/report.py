@@ -83,14 +83,12 @@ def find_runs(folders: Sequence[Path]) -> list[Run]:
 def overview(runs: Sequence[Run]) -> pd.DataFrame:
     rows = []
     for run in runs:
-        done = len(run.records)
+        done, count = len(run.records), run.settings["count"]
         low, high = run.summary["intervals"][run.measure]
         row = {
             "run": f"{run.study}/{run.name}".strip("/"),
             "model": run.settings.get("model") or "none",
-            "questions": done
-            if done == run.settings["count"]
-            else f"{done} of {run.settings['count']}",
+            "questions": done if done == count else f"{done} of {count}",
         }
         row |= {
             name: f"{run.summary[name]:.2f}" for name in _OVERVIEW.split() if name in run.summary
@@ -105,14 +103,14 @@ def page(runs: Sequence[Run], language: str = "en", columns: Sequence[str] = ())
         raise InputError(f"A report is in {' or '.join(LANGUAGES)}, not {language!r}.")
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     template = environment.from_string(Path(__file__).with_name("report.html").read_text("utf-8"))
-    own = [run for run in runs if not run.study]
+    main_runs = [run for run in runs if not run.study]
     return template.render(
         language=language,
         columns=columns,
         say=partial(say, language=language),
         number=partial(number, language=language),
         percent=partial(percent, language=language),
-        overview=overview(own or runs),
-        runs=own or runs[:1],
+        overview=overview(main_runs or runs),
+        runs=main_runs or runs[:1],
         variants=[run for run in runs if run.study],
     )

@@ -176,7 +176,9 @@ class Indexes(Shared):
         names = {"exclude": exclude, "include": include, "reveal": reveal, "functions": functions}
         self._policy = {option: as_names(given) for option, given in names.items()}
         limits = {"timeout": timeout, "max_rows": max_rows}
-        self._limits: dict[str, Any] = {k: v for k, v in limits.items() if v is not None}
+        self._limits: dict[str, Any] = {
+            name: limit for name, limit in limits.items() if limit is not None
+        }
         self._databases: LRUCache[Hashable, Database] = LRUCache(_OPEN_DATABASES)
         self._indexes: LRUCache[Hashable, _LiveIndex] = LRUCache(_OPEN_DATABASES)
         self._lock = threading.RLock()

@@ -33,9 +33,7 @@ class Profile:
     low: object = None
     high: object = None
     categories: tuple[object, ...] = ()  # every value, where there are few; commonest first
-    may_have_more: bool = (
-        False  # the categories are those of a sample, so a rare one may be missing
-    )
+    may_have_more: bool = False  # the categories are a sample's, so a rare one may be missing
     json_keys: tuple[str, ...] = ()
     has_nulls: bool = False
 

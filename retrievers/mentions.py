@@ -21,6 +21,7 @@ _COMMON_WORDS = frozenset(
     "all and any are can for has how list many more not per show that the was what which who "
     "with".split()
 )
+_OPENING_QUOTES, _CLOSING_QUOTES = frozenset("'\"“"), frozenset("'\"”")
 _SHORTEST = 3  # letters; a shorter value must be typed as it is stored
 _SHORTEST_NUMBER = 5  # digits; a shorter one is an amount or a year
 _PLAIN_CASE = re.compile(r"[dt][ae](?:n|ki\w*)?|l[iu]\w*")  # all that a short value may take
@@ -89,11 +90,8 @@ def may_name(mention: Mention, words: Sequence[Word], question: str) -> bool:
     if not _has_only_endings(mention, last, is_short=len(key) <= _SHORTEST):
         return False
     start, end = said[0].span[0], last.span[1]
-    if question[start - 1 : start] in ("'", '"', "“") and question[end : end + 1] in (
-        "'",
-        '"',
-        "”",
-    ):
+    before, after = question[start - 1 : start], question[end : end + 1]
+    if before in _OPENING_QUOTES and after in _CLOSING_QUOTES:
         return True
     if len(said) > 1:  # "en az" is not the code ENAZ
         return len(tokens(value)) > 1 or len(key) > _SHORTEST_NUMBER

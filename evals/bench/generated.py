@@ -51,7 +51,7 @@ def write_database(path: Path, tables: int, rows: int) -> None:
     chance = random.Random(0)
     others = ["_".join(words) for words in product(_KINDS, _THINGS, _RECORDS)]
     chance.shuffle(others)
-    copies = (name + f"_{copy}" * bool(copy) for copy in count() for name in others)
+    copies = (f"{name}_{copy}" if copy else name for copy in count() for name in others)
     names = [*_ASKED, *islice(copies, max(0, tables - CORE))]
 
     def word(syllables: int) -> str:
@@ -59,8 +59,8 @@ def write_database(path: Path, tables: int, rows: int) -> None:
 
     with closing(sqlite3.connect(path)) as connection:
         connection.execute("BEGIN")
-        for at, name in enumerate(names):
-            parent = names[chance.randrange(max(at, 1))]
+        for position, name in enumerate(names):
+            parent = names[chance.randrange(max(position, 1))]
             numbers = list(_MEASURES) if name in _ASKED else chance.sample(_NUMBERS, 5)
             columns = [
                 "id INTEGER PRIMARY KEY, name TEXT",
