@@ -1,7 +1,7 @@
 """What the pipeline does at each stage. A preset is one choice of these."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from sorgu.errors import InputError
@@ -23,25 +23,31 @@ class Settings:
     repairs: int = 3
     repair_temperature: float = 0.7
     # What sorgu adds to the published method.
-    link_words: bool = (
-        True  # retrieve by words, columns and values, and answer by direct or assisted
-    )
+    link_words: bool = True  # retrieve by words and values, and answer by direct or assisted
     remembered: bool = True  # use the user's own examples
 
     def __post_init__(self) -> None:
-        for name, (low, high) in _RANGES.items():
-            value = getattr(self, name)
-            if value is not None and not (isinstance(value, int | float) and low <= value <= high):
-                raise InputError(f"{name} must be a number from {low} to {high}, not {value!r}.")
+        for setting in fields(self):
+            _check(setting.name, getattr(self, setting.name))
 
 
-_RANGES = {
-    "sample_rows": (0, 100),
-    "threshold": (0.0001, 10),
-    "top_k": (1, 1000),
-    "repairs": (0, 3),
-    "repair_temperature": (0, 2),
-}
+_WHOLE_RANGES = {"sample_rows": (0, 100), "top_k": (1, 1000), "repairs": (0, 3)}
+_RANGES = {"threshold": (0.0001, 10), "repair_temperature": (0, 2)}
+
+
+def _check(name: str, value: object) -> None:
+    if name in _WHOLE_RANGES:
+        low, high = _WHOLE_RANGES[name]
+        is_unset = name == "top_k" and value is None
+        if not is_unset and not (isinstance(value, int) and low <= value <= high):
+            raise InputError(f"{name} must be a whole number from {low} to {high}, not {value!r}.")
+    elif name in _RANGES:
+        least, most = _RANGES[name]
+        if not (isinstance(value, int | float) and least <= value <= most):
+            raise InputError(f"{name} must be a number from {least} to {most}, not {value!r}.")
+    elif value not in (True, False):
+        raise InputError(f"{name} must be true or false, not {value!r}.")
+
 
 # Compiled programs of the first format name these, which tuned a search that plans replaced.
 _RETIRED = ("evidence", "examples", "mend", "guide", "revise", "candidates")

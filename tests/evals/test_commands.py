@@ -116,6 +116,9 @@ def test_refitted_weights_are_used(command, databases, tmp_path):
     [
         (["--rows", "a"], "--rows"),
         (["--set", "speed=2"], "speed"),
+        (["--set", "top_k=2.5"], "whole number"),
+        (["--set", "threshold=null"], "threshold"),
+        (["--set", 'translate="no"'], "true or false"),
         (["--rule", "mine"], "mine"),
         (["--question-field", "frage"], "frage"),
     ],
