@@ -96,7 +96,9 @@ def measure_answer(system: System, rule: str, gold: dspy.Example) -> dict[str, A
 
 def _scored(gold: dspy.Example, answer: dspy.Prediction, rule: str) -> dict[str, Any]:
     score = metrics.RULES[rule]
-    right, runs = score(gold, answer), metrics.predicted_rows(gold, answer) is not None
+    right = score(gold, answer)
+    has_right_rows = bool(right and gold.query)  # then the query need not run once more
+    runs = has_right_rows or metrics.predicted_rows(gold, answer) is not None
     status = answer.get("status") or ("answered" if runs else "failed")
     is_answered = status in ("answered", "empty")
     verdict = _verdict(status, is_right=bool(right))
