@@ -128,7 +128,9 @@ def ablate(
 @with_groups
 def bench(
     model: Model,
-    file: Annotated[Path | None, typer.Argument(help="Questions, for the part answers.")] = None,
+    file: Annotated[
+        Path | None, typer.Argument(help="Questions, for answers and indexing.")
+    ] = None,
     databases: Databases = "",
     question_field: Field = None,
     rows: Rows = ":",

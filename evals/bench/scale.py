@@ -12,7 +12,7 @@ from sorgu.evals.bench.generated import CORE, questions
 from sorgu.evals.bench.setup import Figure, Setup, seconds
 from sorgu.index import Retriever
 from sorgu.pipeline import TextToSQL
-from sorgu.retrievers.vectors.embedders import Role, SentenceEmbedder
+from sorgu.retrievers.vectors.embedders import Layers, Role, SentenceEmbedder
 
 
 class _Counting(SentenceEmbedder):
@@ -21,6 +21,10 @@ class _Counting(SentenceEmbedder):
     def embed(self, texts: Sequence[str], role: Role) -> np.ndarray:
         self.texts += len(texts)
         return super().embed(texts, role)
+
+    def embed_layers(self, texts: Sequence[str]) -> Layers:
+        self.texts += len(texts)
+        return super().embed_layers(texts)
 
 
 def retrieval(setup: Setup) -> Iterator[Figure]:
@@ -40,17 +44,20 @@ def retrieval(setup: Setup) -> Iterator[Figure]:
 
 
 def indexing(setup: Setup) -> Iterator[Figure]:
+    """With the embedder loaded, and nothing cached. The questions' databases are timed too."""
     embedder = _Counting()
     TextToSQL(setup.database(), embedder=embedder).retrieve("ready?")
 
     def build(database: str) -> None:
         _index(TextToSQL(database, embedder=embedder))
 
+    for name, database in {example.db_id: example.database for example in setup.examples}.items():
+        yield Figure(name, "seconds", seconds(build, database))
     few, many = max(CORE, setup.tables // 10), 10 * setup.tables
     for tables, rows in (few, 10), (10 * few, 10), (CORE, many), (CORE, 10 * many):
         database, case = setup.database(tables, rows), f"{tables} tables of {rows} rows"
         yield Figure(case, "seconds", seconds(build, database))
-        tracemalloc.start()  # apart from the timing, which it would slow
+        tracemalloc.start()  # for a second build, from cached vectors, as it would slow the first
         build(database)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()

@@ -46,9 +46,11 @@ def test_help_and_import_load_no_model_library(figures):
     assert {"cold sorgu ask", "bare script, served"} < {case for case, _ in found}
 
 
-def test_a_new_column_embeds_only_its_own_texts(figures):
-    # Its phrase and one or two words, in two layers, and its table's outline.
-    assert 0 < figures("indexing")["a new column among 110 tables", "texts embedded"] <= 7
+def test_a_new_column_embeds_only_its_own_texts(figures, databases):
+    found = figures("indexing", BANK, "--databases", databases, "--rows", ":1")
+    assert ("demo", "seconds") in found
+    # Its phrase, its two words, and its table's outline.
+    assert found["a new column among 110 tables", "texts embedded"] == 4
 
 
 def test_retrieval_overhead_and_throughput(figures):
