@@ -6,12 +6,26 @@ from dataclasses import dataclass, field
 
 from sorgu.answer import Answer
 from sorgu.errors import InputError, SorguError
+from sorgu.message import Message
 from sorgu.pipeline import TextToSQL
+from sorgu.retrievers.language.detect import language
 
 _EXIT = ("exit", "quit")
 _REMEMBER = ("remember", "hatırla")
 _ANSWERED = ("answered", "empty")
 _KEPT_ANSWERS = 10
+_YES = ("y", "yes", "e", "evet")
+
+_PICK = Message(
+    "Pick 1-{last}, or press Enter for none: ",
+    "1-{last} arasından seçin ya da geçmek için Enter'a basın: ",
+)
+_REMEMBER_IT = Message("Remember it? [y/N] ", "Hatırlansın mı? [e/H] ")
+_REMEMBERED = Message("Remembered.", "Hatırlanacak.")
+_NOTHING_TO_REMEMBER = Message(
+    "There is no answer to remember: ask a question, or pick a choice.",
+    "Hatırlanacak bir yanıt yok: bir soru sorun ya da seçeneklerden birini seçin.",
+)
 
 
 @dataclass
@@ -27,9 +41,11 @@ class Dialogue:
         self._ask(question)
         choices = self._answers[-1].choices
         if choices and may_prompt and sys.stdin.isatty():
-            line = _read_line(f"Pick 1-{len(choices)}, or press Enter for none: ")
-            if line and self._pick(line) and _read_line("Remember it? [y/N] ") in ("y", "e"):
-                self._remember()
+            line = _read_line(self._worded(_PICK).format(last=len(choices)))
+            if line and self._pick(line):
+                reply = _read_line(self._worded(_REMEMBER_IT)) or ""
+                if reply.lower() in _YES:
+                    self._remember()
         return self._answers[-1].status in _ANSWERED
 
     def run(self) -> None:
@@ -60,11 +76,15 @@ class Dialogue:
 
     def _remember(self) -> None:
         if not self._answers or self._answers[-1].status not in _ANSWERED:
-            raise InputError("There is no answer to remember: ask a question, or pick a choice.")
+            raise InputError(self._worded(_NOTHING_TO_REMEMBER))
         *earlier, last = self._answers
         history = earlier if last.follows_up else None
         self.program.remember(last.question, last.sql, today=self.today, history=history)
-        print("Remembered.", file=sys.stderr)
+        print(self._worded(_REMEMBERED), file=sys.stderr)
+
+    def _worded(self, message: Message) -> str:
+        """In the language of the last question."""
+        return message.text(language(self._answers[-1].question) if self._answers else "en")
 
 
 def _read_line(prompt: str) -> str | None:

@@ -10,10 +10,16 @@ from rich.text import Text
 
 from sorgu.answer import Answer
 from sorgu.interfaces.spreadsheet import as_csv
+from sorgu.message import Message
 from sorgu.retrievers.found import Found
+from sorgu.retrievers.language import detect
 from sorgu.tabular import plain
 
 _SHOWN_ROWS = 50
+_FIRST_ROWS = Message(
+    "The first {shown} of {rows:,} rows; --csv prints them all.",
+    "{rows} satırın ilk {shown} tanesi; --csv hepsini yazar.",
+)
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -28,8 +34,8 @@ def print_answer(answer: Answer) -> None:
     if answer.status == "answered":
         print_table(answer.rows.columns, answer.rows.head(_SHOWN_ROWS).itertuples(False, None))
     if len(answer.rows) > _SHOWN_ROWS:
-        count = f"The first {_SHOWN_ROWS} of {len(answer.rows):,} rows; --csv prints them all."
-        summary = f"{count} {summary}"
+        note = _FIRST_ROWS.text(detect.language(answer.question))
+        summary = f"{note.format(shown=_SHOWN_ROWS, rows=len(answer.rows))} {summary}"
     console.print(_text(summary, "dim"), soft_wrap=True)
 
 

@@ -106,6 +106,17 @@ def test_an_unsure_answer_shows_no_figure_until_one_is_picked(ask, server, shop,
     assert len(server.seen) == 2
 
 
+def test_a_turkish_question_is_followed_by_turkish_prompts(ask, server, shop, monkeypatch):
+    many = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 60)"
+    server.replies = [f"SELECT count(*) FROM customer;\n{many} SELECT i FROM n;"]
+    terminal = io.StringIO("2\nEvet\n")
+    terminal.isatty = lambda: True
+    monkeypatch.setattr(sys, "stdin", terminal)
+    result = ask(shop, "Kaç tane var?")
+    assert "60 satırın ilk 50 tanesi" in result.out
+    assert all(part in result.err for part in ("1-2 arasından", "[e/H]", "Hatırlanacak."))
+
+
 def test_several_spreadsheets_and_a_row_limit(ask, server, tmp_path):
     (tmp_path / "kasa.csv").write_text("No;Tutar\n1;1.250,50\n2;3,25\n")
     (tmp_path / "fis.csv").write_text("No;Ad\n1;a\n2;b\n")
