@@ -137,5 +137,10 @@ def _remote_facts(lm: dspy.BaseLM) -> ModelFacts:
         return facts
     if provider in OLLAMA:
         return ModelFacts(window=OLLAMA_WINDOW, self_hosted=True, cuts_prompts=True)
-    window = model_info(provider, name, namespaces=(provider,)).get("max_input_tokens")
-    return ModelFacts(window=window, self_hosted=provider == "hosted_vllm")
+    return ModelFacts(window=_listed_window(provider, name), self_hosted=provider == "hosted_vllm")
+
+
+@cache
+def _listed_window(provider: str, name: str) -> int | None:
+    """DSPy goes through its whole list for a model that is not in it, which takes a millisecond."""
+    return model_info(provider, name, namespaces=(provider,)).get("max_input_tokens")
