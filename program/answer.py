@@ -14,6 +14,7 @@ from sorgu.outcome import NO_ROWS, Attempt, Outcome
 from sorgu.presentation import notebook
 from sorgu.question import Question
 from sorgu.retrievers.found import Found
+from sorgu.retrievers.language import detect
 from sorgu.retrievers.shared import Shared
 from sorgu.tabular import table_json
 
@@ -23,6 +24,17 @@ _PLAIN_FIELDS = (
     "question english follows_up status sql explanation changes findings unknown_words truncated "
     "confidence reason tables context model"
 ).split()
+
+_UNANSWERED = {
+    "unsure": Message("Unsure", "Emin değilim"),
+    "declined": Message("Declined", "Yanıtlanmadı"),
+    "failed": Message("Failed", "Başarısız"),
+}
+_CONFIDENCE = Message("Confidence {percent}%", "Güven %{percent}")
+_LOW_CONFIDENCE = Message(
+    "Confidence {percent}%, so check the query", "Güven %{percent}; sorguyu kontrol edin"
+)
+_CUT = Message("The result was cut at {rows:,} rows", "Sonuç {rows} satırda kesildi")
 
 
 @dataclass(frozen=True)
@@ -126,15 +138,20 @@ class Answer(dspy.Prediction):
         }
 
     def summary(self) -> str:
-        """The outcome, what to beware of, the confidence and the model, in a line."""
-        parts = [self.reason, *self.findings, *self.changes]
-        if self.status in ("unsure", "declined", "failed"):
-            parts[0] = f"{self.status.capitalize()}: {self.reason}"
+        """The outcome, what to beware of, the confidence and the model, in a line.
+
+        It is Turkish for a Turkish question, but for what an engine or the guard has worded.
+        """
+        code = detect.language(self.question)
+        notes = [self.reason, *self.findings, *self.changes]
+        parts = [note.text(code) if isinstance(note, Message) else note for note in notes]
+        if self.status in _UNANSWERED:
+            parts[0] = f"{_UNANSWERED[self.status].text(code)}: {parts[0]}"
         elif self.confidence is not None:
-            advice = ", so check the query" if self.confidence < DOUBTFUL else ""
-            parts.append(f"Confidence {self.confidence:.0%}{advice}")
+            wording = _LOW_CONFIDENCE if self.confidence < DOUBTFUL else _CONFIDENCE
+            parts.append(wording.text(code).format(percent=round(100 * self.confidence)))
         if self.truncated:
-            parts.append(f"The result was cut at {len(self.rows):,} rows")
+            parts.append(_CUT.text(code).format(rows=len(self.rows)))
         sentences = [part if part.endswith((".", "?")) else f"{part}." for part in parts if part]
         return " ".join([*sentences, f"Model: {self.model}"])
 

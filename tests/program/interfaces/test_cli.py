@@ -113,6 +113,7 @@ def test_a_turkish_question_is_followed_by_turkish_prompts(ask, server, shop, mo
     terminal.isatty = lambda: True
     monkeypatch.setattr(sys, "stdin", terminal)
     result = ask(shop, "Kaç tane var?")
+    assert "Emin değilim: Soru birden fazla" in result.out
     assert "60 satırın ilk 50 tanesi" in result.out
     assert all(part in result.err for part in ("1-2 arasından", "[e/H]", "Hatırlanacak."))
 

@@ -135,7 +135,7 @@ class TestFindings:
     def test_it_never_vetoes_and_the_answer_says_that_it_stands(self, firm, second):
         answer, script = ask(firm, "Oran nedir?", self.DIVIDED, second)
         assert (answer.status, answer.sql, len(script.requests)) == ("answered", self.DIVIDED, 2)
-        assert answer.findings[0] in answer.summary()
+        assert answer.findings[0].text("tr") in answer.summary()
 
     def test_the_query_stands_if_the_model_then_fails(self, firm):
         answer, _ = ask(firm, "Oran nedir?", self.DIVIDED, lambda _: 1 / 0)
