@@ -16,7 +16,7 @@ from sorgu.answer import Answer
 from sorgu.compiled import SIGNATURES, predictor_of, read_program, set_prompts, write_program
 from sorgu.database.policy import Names, as_names
 from sorgu.errors import InputError
-from sorgu.index import AnyDatabase, Indexes
+from sorgu.indexes import AnyDatabase, Indexes
 from sorgu.knowledge.glossary import load_glossary
 from sorgu.knowledge.remembered import RememberedQueries
 from sorgu.methods.model import Model

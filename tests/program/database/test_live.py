@@ -88,7 +88,7 @@ def test_a_long_table_is_read_from_all_over(kind, new_database):
 
 
 def test_an_update_is_read_in_the_background(new_database, reads, monkeypatch):
-    monkeypatch.setattr("sorgu.index._REST", 0)
+    monkeypatch.setattr("sorgu.live_index._REST", 0)
     url = new_database("sqlite", BUSY)
     program = TextToSQL(url)
     program.read("?")
@@ -101,7 +101,7 @@ def test_an_update_is_read_in_the_background(new_database, reads, monkeypatch):
 
 
 def test_the_retriever_finds_a_new_value_without_being_rebuilt(new_database, reads, monkeypatch):
-    monkeypatch.setattr("sorgu.index._REST", 10**6)
+    monkeypatch.setattr("sorgu.live_index._REST", 10**6)
     url = new_database("sqlite", BUSY)
     program = TextToSQL(url)
     retriever = program.read("?").index.retriever
