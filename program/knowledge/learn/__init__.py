@@ -90,6 +90,8 @@ def _learn_from_model(
     teacher: Teacher, sources: Sources, reports: list[Report], draft: Draft, trial: Trial
 ) -> bool:
     """Returns whether every reply could be read to its end."""
+    for place in sources.withheld:
+        draft.skip(place, "it speaks of a password, so the model is not shown it")
     used = _used_tables(draft, trial)
     requests = list(
         from_model.requests_for(trial.catalog, used, reports, sources.prose, teacher.window)

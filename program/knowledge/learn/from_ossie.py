@@ -6,7 +6,6 @@ from typing import Any
 import pydantic
 from sqlglot import exp
 
-from sorgu.database.secrets import screened_text
 from sorgu.errors import InputError, QueryError
 from sorgu.knowledge.entries import MAX_DESCRIPTION
 from sorgu.knowledge.fragments import (
@@ -17,6 +16,7 @@ from sorgu.knowledge.fragments import (
     parse_fragment,
 )
 from sorgu.knowledge.learn.draft import Draft
+from sorgu.knowledge.learn.passwords import screened_prose
 from sorgu.knowledge.learn.reports import readable
 from sorgu.retrievers.catalog import Catalog, Key, Table
 from sorgu.retrievers.language.text import fold
@@ -49,7 +49,8 @@ class _Named(pydantic.BaseModel):
     @property
     def text(self) -> str:
         joined = " ".join(filter(None, [self.description, self.context.instructions]))
-        return screened_text(" ".join(joined.split()))[:MAX_DESCRIPTION]
+        screened, _ = screened_prose(joined)
+        return " ".join(screened.split())[:MAX_DESCRIPTION]
 
     def synonyms(self, stored_name: str) -> list[str]:
         names = [self.name.replace("_", " ")] if fold(self.name) != fold(stored_name) else []
@@ -102,8 +103,9 @@ class OssieReader:
         self._datasets = {fold(dataset.name): dataset for dataset in self._model.datasets}
 
     def learn(self, draft: Draft) -> None:
-        if instructions := self._model.context.instructions.strip():
-            draft.add(("instructions", screened_text(instructions)), self._source)
+        instructions, _ = screened_prose(self._model.context.instructions)
+        if instructions:
+            draft.add(("instructions", instructions), self._source)
         for dataset in self._model.datasets:
             with draft.skipping(f"{self._source}, dataset {dataset.name}"):
                 self._learn_dataset(dataset, draft)

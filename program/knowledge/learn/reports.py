@@ -13,7 +13,8 @@ from sorgu.database import Database
 from sorgu.database.secrets import screened_text
 from sorgu.errors import QueryError
 from sorgu.knowledge.learn.draft import Draft
-from sorgu.knowledge.learn.scripts import SavedQuery
+from sorgu.knowledge.learn.passwords import speaks_of_password
+from sorgu.knowledge.learn.scripts import SavedQuery, comments_in
 from sorgu.knowledge.scopes import (
     Origin,
     Read,
@@ -99,7 +100,7 @@ def live_reports(
     """The queries that the database still accepts. The others are named in the draft."""
     reports = []
     for query in queries:
-        title = screened_text(query.title)
+        title = "" if speaks_of_password(query.title) else screened_text(query.title)
         # A parameter becomes NULL, which compiles anywhere and is never taken for a code.
         sql = _PARAMETER.sub(lambda found: found[1] or "NULL", query.sql).rstrip("; \n")
         try:
@@ -157,4 +158,4 @@ def readable(alias: str) -> str:
 
 def _holds_secret(sql: str, tree: exp.Query, catalog: Catalog) -> bool:
     reads_secret = any(column_of(found).secret for found in stored_columns(tree, catalog))
-    return reads_secret or screened_text(sql) != sql
+    return reads_secret or screened_text(sql) != sql or speaks_of_password(comments_in(sql))

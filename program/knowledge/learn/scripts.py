@@ -43,6 +43,10 @@ def split_script(text: str, name: str) -> list[SavedQuery]:
     return queries
 
 
+def comments_in(sql: str) -> str:
+    return "\n".join(re.findall(rf"{_QUOTED}|({_COMMENT})", sql, re.DOTALL))
+
+
 def _statements(text: str) -> Iterator[tuple[int, int]]:
     """People leave out semicolons, so a blank line before a new SELECT ends a query too."""
     start, depth, last_word, has_select = 0, 0, "", False

@@ -5,14 +5,14 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 import yaml
 
 from sorgu.database.files.records import header, read_records
-from sorgu.database.secrets import screened_text
 from sorgu.errors import InputError
+from sorgu.knowledge.learn.passwords import screened_prose, speaks_of_password
 from sorgu.knowledge.learn.scripts import SavedQuery, split_script
 from sorgu.textfile import read_text
 
@@ -32,6 +32,7 @@ class Sources:
     queries: list[SavedQuery] = field(default_factory=list)
     semantic_models: list[tuple[str, Mapping[str, Any]]] = field(default_factory=list)
     prose: dict[str, str] = field(default_factory=dict)
+    withheld: list[str] = field(default_factory=list)  # files and lines that speak of a password
 
 
 def read_sources(paths: Iterable[Path]) -> Sources:
@@ -45,8 +46,7 @@ def read_sources(paths: Iterable[Path]) -> Sources:
         if suffix == ".sql":
             sources.queries += split_script(_text(path), name)
         elif suffix in PROSE:
-            # Markdown's marks would part a password from the word that gives it away.
-            sources.prose[name] = screened_text(re.sub(r"\*\*|`", "", _text(path))).strip()
+            _add_prose(sources, name, _text(path))
         elif suffix in YAML or (suffix == ".json" and _DATASETS.search(_text(path))):
             _add_document(sources, name, _document(path))
         else:
@@ -81,6 +81,15 @@ def _document(path: Path) -> Any:
     except (ValueError, yaml.YAMLError, RecursionError) as error:
         cause = " ".join(str(error).split())
         raise InputError(f"{path} is not valid {'YAML' if is_yaml else 'JSON'}: {cause}.") from None
+
+
+def _add_prose(sources: Sources, name: str, text: str) -> None:
+    if speaks_of_password(PurePath(name).name):
+        sources.withheld.append(name)
+        return
+    # Markdown's marks would part a secret from the word that gives it away.
+    sources.prose[name], lines = screened_prose(re.sub(r"\*\*|`", "", text))
+    sources.withheld += [f"{name}:{line}" for line in lines]
 
 
 def _add_document(sources: Sources, name: str, content: Any) -> None:

@@ -7,6 +7,7 @@ from sorgu import Database, SorguError
 from sorgu.knowledge.glossary import load_glossary
 from sorgu.knowledge.learn import Teacher, learn
 from sorgu.knowledge.learn.draft import flattened
+from sorgu.knowledge.learn.passwords import screened_prose
 from sorgu.knowledge.learn.scripts import split_script
 from sorgu.retrievers.profiles import profiled
 from tests.support import DATA, Cut, Script, execute
@@ -181,6 +182,59 @@ def test_a_models_proposals_are_run_before_they_are_kept(run):
     assert any("metrics.bozuk: hdr.tutar is no column" in line for line in learnt.skipped)
     assert "Fatura hdr'dedir" in script.everything
     assert "canary" not in script.everything + str(glossary)
+
+
+@pytest.mark.parametrize(
+    "passage",
+    [
+        "Veritabanı şifresi Canary123!x olarak ayarlandı.",
+        "The password is canary.",
+        "Sunucuya canary! parolasıyla bağlanın.",
+        "VERİTABANI ŞİFRESİ canary",
+        "Sifre: plain canary words.",
+        "The password of the account on srv001 is\ncanary, as before.",
+        "Şifre geçen ay değişti. Yenisi Canary123 oldu.",
+        "Canary123 yazın. Bu, sunucunun parolasıdır.",
+        "The passwords of the two servers are these:\n\n- live canary\n- test canary",
+        "Şifreler\n--------\nrapor canary\nyönetici canary",
+        "## Şifreler\n\nRapor için canary.\n\n### Test\n\ncanary",
+        "| Kullanıcı | Parola |\n|---|---|\n| rapor | canary |\n| admin | canary |",
+        "API anahtarı canary olarak girilir.",
+    ],
+)
+def test_a_password_in_prose_is_withheld(passage):
+    text, lines = screened_prose(f"\nCiro KDV hariçtir.\n\n{passage}\n\n## İade\nİade 8'dir.")
+    assert "canary" not in text.lower()
+    assert text.startswith("Ciro KDV hariçtir.\n\n") and text.endswith("## İade\nİade 8'dir.")
+    assert lines == [4]
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("Ciro nettir. Şifre canary olur. İade 8'dir.", "Ciro nettir. ****** İade 8'dir."),
+        ("| a | ad |\n| pwd | şifre |\n| ADRES2 | il |", "| a | ad |\n******\n| ADRES2 | il |"),
+        ("- pwd: kullanıcının şifresi\n- cty: şehir", "******\n- cty: şehir"),
+    ],
+)
+def test_what_stands_beside_a_password_is_kept(text, kept):
+    assert screened_prose(text)[0] == kept
+
+
+def test_no_source_carries_a_password_to_the_model_or_the_glossary(run):
+    script = Script('<glossary>{"terms": {"a": "b"}}</glossary>')
+    files = {
+        "notes.md": "Fatura hdr'dedir.\nVeritabanı şifresi canary olarak ayarlandı.",
+        "şifreler.txt": "rapor canary",
+        "a.sql": "-- The password is canary\nSELECT dt FROM hdr;\n"
+        "SELECT dt, -- parolası canary\n typ FROM hdr;",
+        "model.yaml": OSSIE.replace("in lira.", "in lira. The password is canary."),
+    }
+    learnt, glossary = run(files, script)
+    assert "Fatura hdr'dedir" in script.everything
+    assert "canary" not in script.everything + str(glossary) + str(learnt.skipped)
+    withheld = [line.split(": ")[0] for line in learnt.skipped if "password" in line]
+    assert withheld == ["notes.md:2", "şifreler.txt"]
 
 
 def test_a_reply_that_is_cut_off_gives_only_its_whole_entries(run):
