@@ -55,6 +55,12 @@ class Column:
     labels: tuple[tuple[object, str], ...] = ()  # each stored code, and what it means
     unit: str = ""
     dictionary: str = ""  # the table that `labels` came from, if any
+    short_labels: tuple[tuple[object, str], ...] = ()  # the first of a label's several wordings
+
+    @property
+    def shown_labels(self) -> dict[str, str]:
+        """What a reader sees for each code, by the code as text."""
+        return {str(code): label for code, label in (*self.labels, *self.short_labels)}
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Write a glossary's words, labels, dates and joins into a catalog."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
@@ -66,7 +67,27 @@ def _described_column(column: Column, entry: ColumnEntry) -> Column:
         description=entry.description or column.description,
         synonyms=_merged(column.synonyms, entry.synonyms),
         labels=tuple(labels.items()),
+        short_labels=_short_labels(labels, column),
         unit=entry.unit or column.unit,
+    )
+
+
+def _short_labels(labels: Mapping[object, str], column: Column) -> tuple[tuple[object, str], ...]:
+    """The first wording of each label that has several, unless another code has the same.
+
+    A label that the column had already is shown as before: a dictionary table's commas are its own.
+    """
+    known = dict(column.labels)
+    shown = known | dict(column.short_labels)
+    firsts = {
+        code: shown[code] if label == known.get(code) else label.partition(", ")[0]
+        for code, label in labels.items()
+    }
+    counts = Counter(firsts.values())
+    return tuple(
+        (code, first)
+        for code, first in firsts.items()
+        if first != labels[code] and counts[first] == 1
     )
 
 
@@ -74,7 +95,8 @@ def _stored_code(code: str, column: Column) -> object:
     """TOML's keys are always text, though the column may hold numbers."""
     holds_numbers = is_numeric(column) or any(isinstance(cell, int) for cell in column.pool)
     is_whole = code.removeprefix("-").isdecimal()
-    return int(code) if is_whole and (holds_numbers or not column.type) else code
+    may_hold_numbers = not column.type and code not in column.pool
+    return int(code) if is_whole and (holds_numbers or may_hold_numbers) else code
 
 
 def _wildcards_first(patterns: Iterable[str]) -> list[str]:

@@ -157,7 +157,7 @@ def _labels(words: tuple[str, ...], origin: Origin) -> dict[str, str]:
     """None for a key or a column named as a code: there the code is what was asked for."""
     if not origin.source or origin.is_aggregate or origin.is_key or words[-1] in _CODE_WORDS:
         return {}
-    return {str(code): meaning for code, meaning in origin.source.labels}
+    return origin.source.shown_labels
 
 
 def _unit(words: tuple[str, ...], origin: Origin, units: Mapping[tuple[str, ...], str]) -> str:
