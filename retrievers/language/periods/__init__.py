@@ -1,8 +1,8 @@
 """The periods that a Turkish or English question names, as half-open ranges of dates.
 
-The steps, in order: words become `tokens`; `phrases` are read from them; two may join into a range
-(`bounds`); `missing_years` are supplied; `references` to another period are resolved; and words
-such as "sonra" open an end (`bounds` again).
+The steps, in order: words become `tokens`; `phrases` are read from them; pairs join into
+`ranges`; `missing_years` are supplied; `references` to another period are resolved; and words such
+as "sonra" open an end (`bounds`).
 """
 
 import re
@@ -11,11 +11,13 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from sorgu.retrievers.language.detect import language
-from sorgu.retrievers.language.periods.bounds import bounded, is_school_year, joined
+from sorgu.retrievers.language.periods.bounds import bounded
 from sorgu.retrievers.language.periods.date_ranges import ONE_DAY, DateRange, unit_between
+from sorgu.retrievers.language.periods.days_of_month import later_day
 from sorgu.retrievers.language.periods.missing_years import with_years
 from sorgu.retrievers.language.periods.outlook import Outlook, outlook
 from sorgu.retrievers.language.periods.phrases import PhraseReader
+from sorgu.retrievers.language.periods.ranges import with_ranges
 from sorgu.retrievers.language.periods.references import Reference, read_reference
 from sorgu.retrievers.language.periods.tokens import Phrase, Tokens, calendar_tokens
 from sorgu.retrievers.language.periods.years import is_of_another_calendar
@@ -77,18 +79,16 @@ def _anchor(earlier: Sequence[Period], code: str) -> DateRange | None:
 def _resolved(tokens: Tokens, today: date, earlier: DateRange | None) -> list[Phrase]:
     looking = outlook(tokens.folded)
     found = list(_scan(tokens, PhraseReader(tokens, today, looking)))
-    phrases = _ranges([item for item in found if isinstance(item, Phrase)], tokens)
+    phrases = with_ranges([item for item in found if isinstance(item, Phrase)], tokens)
     phrases = [p for p in phrases if not is_of_another_calendar(tokens, p.first, p.stop)]
-    phrases = with_years(phrases, tokens, today, looking, earlier)
+    phrases = with_years(phrases, tokens, today, earlier)
     if looking is Outlook.PAST:
         phrases = [_up_to_today(phrase, today) for phrase in phrases]
     result = list(phrases)
     for reference in (item for item in found if isinstance(item, Reference)):
         anchor = _nearest(phrases, reference)
-        dates, first = (
-            reference.resolve(anchor.dates if anchor else earlier, today),
-            reference.first,
-        )
+        dates = reference.resolve(anchor.dates if anchor else earlier, today)
+        first = reference.first
         if anchor and anchor.stop == first and tokens[first - 1].case == "from":
             result.remove(anchor)  # "geçen aydan önceki ay" is one period
             first = anchor.first
@@ -104,6 +104,9 @@ def _scan(tokens: Tokens, reader: PhraseReader) -> Iterator[Phrase | Reference]:
         is_habit = tokens.text(position - 1) == "her"  # "her geçen ay" is every month
         if item and not is_habit and not _has_an_unread_part(tokens, item.stop):
             yield item
+            while isinstance(item, Phrase) and (day := later_day(tokens, item)):
+                yield day
+                item = day
         position = item.stop if item else position + 1
 
 
@@ -113,18 +116,6 @@ def _has_an_unread_part(tokens: Tokens, stop: int) -> bool:
         return True
     part = tokens.match(stop, "first|last|ordinal|relative", "weekday|weekend|period|unit")
     return bool(part) and tokens[stop - 1].case == "of"
-
-
-def _ranges(phrases: list[Phrase], tokens: Tokens) -> list[Phrase]:
-    result: list[Phrase] = []
-    for phrase in phrases:
-        if result and is_school_year(result[-1], phrase, tokens):
-            result.pop()
-        elif result and (both := joined(result[-1], phrase, tokens)):
-            result[-1] = both
-        else:
-            result.append(phrase)
-    return result
 
 
 def _up_to_today(phrase: Phrase, today: date) -> Phrase:

@@ -1,22 +1,25 @@
-"""Join two phrases into a range, and open one at an end: "marttan mayısa", "2024'ten sonra"."""
+"""Read the words that open a phrase at one end: "2024'ten sonra", "ay sonuna kadar"."""
 
 import re
 from dataclasses import dataclass, replace
 from datetime import date
 
-from sorgu.retrievers.language.periods.date_ranges import ONE_DAY, DateRange, Unit
+from sorgu.retrievers.language.periods.date_ranges import ONE_DAY, Unit
+from sorgu.retrievers.language.periods.outlook import Outlook, outlook_of
 from sorgu.retrievers.language.periods.tokens import Phrase, Tokens
 
-# "2023 ile 2024 arasındaki fark" compares two periods.
-_COMPARISON = re.compile(
-    r"fark(?!li)|degis|art(?:is|ti|mis|an)|azal|buyu(?:du|me|mus)|dus(?:tu|us|mus)|differ|chang"
-    r"|gr[eo]w|increas|decreas|compar"
-)
 _AND_EARLIER_OR_LATER = re.compile(
     r"(?:ve|veya|ya da|and|or) (?:daha )?(?:(?P<earlier>once|evvel|earlier|before)"
     r"|sonra|later|after|onwards?)\w*"
 )
 _LONGEST_TAIL = 4  # words, as in "ya da daha önce"
+_ENGLISH_SIDES = {
+    "as of": "as_of",
+    "prior to": "before",
+    "or before": "and_earlier",
+    "or after": "onwards",
+    "starting from": "onwards",
+}
 
 
 @dataclass(frozen=True)
@@ -28,65 +31,6 @@ class Bounds:
     first: int
     stop: int
     sure: bool
-
-
-def joined(head: Phrase, tail: Phrase, tokens: Tokens) -> Phrase | None:
-    """The range from `head` to `tail`, if the words between and around them make one."""
-    between = "|".join(token.kind for token in tokens[head.stop : tail.first])
-    closed = tokens.match(tail.stop, "among|until|period")
-    opened = tokens.match(head.first - 1, "between|from")
-    runs_on = tokens[head.stop - 1].case == "from" and tokens[tail.stop - 1].case == "to"
-    is_to_date = head.dates.to_date and tokens.text(tail.first) == "bugune"
-    is_range = {
-        "": runs_on or is_to_date,
-        "onwards": runs_on,
-        "dash": bool(closed) or not _is_school_year(head.dates, tail.dates),
-        "and": bool(tokens.match(tail.stop, "among") or tokens.match(head.first - 1, "between")),
-        "until": True,
-    }.get(between, False)
-    compares = any(_COMPARISON.match(token.word.folded) for token in tokens)
-    has_edge = head.edge or tail.edge or is_to_date or tokens.match(tail.stop, "until")
-    if not is_range or (compares and between != "dash" and not has_edge):
-        return None
-    dates = _spanning(head, tail)
-    if dates is None:
-        return None
-    first = head.first - 1 if opened else head.first
-    return Phrase(dates, first, tail.stop + 1 if closed else tail.stop)
-
-
-def is_school_year(head: Phrase, tail: Phrase, tokens: Tokens) -> bool:
-    """Two years in a row with a dash between may be a school year or a season: 2024-2025."""
-    has_dash = tail.first == head.stop + 1 and bool(tokens.match(head.stop, "dash"))
-    is_range = tokens.match(tail.stop, "among") or tokens.text(tail.stop - 1).startswith("yillar")
-    return has_dash and not is_range and _is_school_year(head.dates, tail.dates)
-
-
-def _is_school_year(head: DateRange, tail: DateRange) -> bool:
-    return head.unit is tail.unit is Unit.YEAR and head.end == tail.start
-
-
-def _spanning(head: Phrase, tail: Phrase) -> DateRange | None:
-    first, last = head.dates, tail.dates
-    if first.yearless and not last.yearless:
-        first = first.in_year(last.start.year)
-        if first.start >= last.end:
-            first = first.shifted(Unit.YEAR, -1)
-    elif last.yearless:
-        last = last.in_year(first.start.year)
-        if last.end <= first.start:
-            last = last.shifted(Unit.YEAR, 1)
-    start = first.end if head.edge == "end" else first.start
-    end = last.start if tail.edge == "start" else last.end
-    if start >= end:
-        return None
-    return DateRange(
-        start,
-        end,
-        sure=first.sure and last.sure,
-        yearless=head.dates.yearless and tail.dates.yearless,
-        to_date=last.to_date and not tail.edge,
-    )
 
 
 def bounded(phrase: Phrase, tokens: Tokens, today: date) -> Bounds | None:
@@ -106,18 +50,30 @@ def bounded(phrase: Phrase, tokens: Tokens, today: date) -> Bounds | None:
     if side == "after":
         return replace(bounds, start=closing, end=None)
     if side == "before":
-        return replace(bounds, start=None, end=opening)
+        return _up_to(opening, bounds, outlook_of(phrase, tokens), today)
     if side == "and_earlier":
         return replace(bounds, start=None, end=closing)
     if side in ("until", "as_of"):
-        if is_today or (
-            dates.to_date and not edge
-        ):  # "bugüne kadar" and "bugün itibarıyla" limit nothing
+        # "Bugüne kadar" and "bugün itibarıyla" limit nothing.
+        if is_today or (dates.to_date and not edge):
             return None
         # "Marta kadar" may or may not take in March, and "itibarıyla" may also mean "from".
         is_plain = bool(edge) or (dates.unit is Unit.DAY and side == "until")
-        return replace(bounds, start=None, end=closing, sure=dates.sure and is_plain)
+        bounds = replace(bounds, sure=dates.sure and is_plain)
+        if side == "as_of":  # a balance takes in all that came before
+            return replace(bounds, start=None, end=closing)
+        return _up_to(closing, bounds, outlook_of(phrase, tokens), today)
     return None if edge else bounds
+
+
+def _up_to(end: date, bounds: Bounds, looking: Outlook, today: date) -> Bounds:
+    """What is still to happen by a day, as in "yıl sonuna kadar dolacak", happens from today on.
+
+    That start is unsure: "ay sonuna kadar ödenecekler" may take in what is overdue.
+    """
+    if looking is Outlook.FUTURE and end > today:
+        return replace(bounds, start=today, end=end, sure=False)
+    return replace(bounds, start=None, end=end)
 
 
 def _side(phrase: Phrase, tokens: Tokens) -> tuple[str, int, int]:
@@ -142,15 +98,15 @@ def _side(phrase: Phrase, tokens: Tokens) -> tuple[str, int, int]:
         return (words[0].kind, first, stop + 1) if words else ("", first, stop)
     if last.case == "to" and tokens.match(stop, "until"):
         return "until", first, stop + 1
+    if phrase.edge == "end" and tokens.text(first - 1) == "by":
+        return "until", first - 1, stop
     return _english_side(first, stop, tokens)
 
 
 def _english_side(first: int, stop: int, tokens: Tokens) -> tuple[str, int, int]:
     before = f"{tokens.text(first - 2)} {tokens.text(first - 1)}"
-    sides = {"as of": "as_of", "prior to": "before", "or before": "and_earlier"}
-    sides |= {"or after": "onwards", "starting from": "onwards"}
-    if before in sides:
-        return sides[before], first - 2, stop
+    if before in _ENGLISH_SIDES:
+        return _ENGLISH_SIDES[before], first - 2, stop
     if tokens.text(stop) in ("onwards", "onward"):
         return "onwards", first, stop + 1
     if tokens.match(first - 1, "from") and tokens.text(stop + 1) in ("now", "date"):

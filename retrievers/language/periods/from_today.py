@@ -6,13 +6,14 @@ from datetime import date
 
 from sorgu.retrievers.language.periods.date_ranges import ONE_DAY, DateRange, Unit, moved
 from sorgu.retrievers.language.periods.outlook import Outlook
-from sorgu.retrievers.language.periods.parts import after_unit_word, weekend_of
+from sorgu.retrievers.language.periods.parts import weekend_of
 from sorgu.retrievers.language.periods.tokens import Phrase, Tokens
 
 _COUNTED = re.compile(r"sayi\w*|basina")  # "geçen gün sayısı" is the days that passed
 _BEFORE_A_SPAN_OF_TIME = re.compile("[dt][ae]n$|^(?:az|fazla|sonra|itibaren)$")
 _ALSO_A_THING = re.compile("arali|pazar(?!tesi)")  # an interval, a market
-_SHORT_FOR_NEXT = {"haftaya": Unit.WEEK, "seneye": Unit.YEAR}
+_GROUPS_BY = re.compile(r"gore|(?:bol|ayir|indir)(?:[aeiu]r\w*|[iu]n)?")
+SHORT_FOR_NEXT = {"haftaya": Unit.WEEK, "seneye": Unit.YEAR}
 
 
 class FromToday:
@@ -41,11 +42,19 @@ class FromToday:
             return self.around(Unit.DAY, -2, position, position + 2)
         if text == "day" and tokens.match(position + 1, "before|after", "named_day"):
             return self.around(Unit.DAY, 2 * tokens[position + 2].number, position, position + 3)
-        # "Haftaya göre" groups by week, and "haftaya" after a number or "bu" is a plain dative.
-        is_dative = position > 0 and tokens[position - 1].kind not in ("word", "mark")
-        if text in _SHORT_FOR_NEXT and not is_dative and tokens.text(position + 1) != "gore":
-            return self.around(_SHORT_FOR_NEXT[text], 1, position, position + 1)
+        if text in SHORT_FOR_NEXT and not self._is_plain_dative(position):
+            return self.around(SHORT_FOR_NEXT[text], 1, position, position + 1)
         return None
+
+    def _is_plain_dative(self, position: int) -> bool:
+        """Next week is not meant by "ikinci haftaya", "haftadan haftaya" or "haftaya göre"."""
+        tokens = self._tokens
+        if tokens.match(position - 1, "number|ordinal|first|last|relative|adjacent|same"):
+            return True
+        before = tokens.match(position - 1, "unit")
+        if before and before[0].case == "from":
+            return True
+        return bool(_GROUPS_BY.fullmatch(tokens.text(position + 1)))
 
     def _rolling(self, position: int) -> Phrase | None:
         """As in "son 30 gün", "önümüzdeki iki hafta" and "son üç tam ay"."""
@@ -112,7 +121,7 @@ class FromToday:
         dates, present = DateRange.around(day, unit), DateRange.around(today, unit)
         if (dates.start - present.start).days * step <= 0:
             dates = dates.shifted(cycle, step)
-        stop = after_unit_word(self._tokens, position + 2, unit)
+        stop = self._tokens.after_unit_word(position + 2, unit)
         return Phrase(replace(dates, sure=step < 0), position, stop)
 
     def _ago(self, position: int) -> Phrase | None:

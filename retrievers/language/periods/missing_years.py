@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date
 
 from sorgu.retrievers.language.periods.date_ranges import DateRange, Unit, moved
-from sorgu.retrievers.language.periods.outlook import Outlook
+from sorgu.retrievers.language.periods.outlook import Outlook, outlook, outlook_of
 from sorgu.retrievers.language.periods.tokens import Phrase, Tokens
 
 _SHARE = re.compile("pay[il]|oran|yuzde|kadari|share|percent|proportion")  # of the whole year
@@ -16,7 +16,7 @@ _EVERY_YEAR = re.compile(
 
 
 def with_years(
-    phrases: list[Phrase], tokens: Tokens, today: date, looking: Outlook, earlier: DateRange | None
+    phrases: list[Phrase], tokens: Tokens, today: date, earlier: DateRange | None
 ) -> list[Phrase]:
     """A year comes from the question, a listed neighbour or the turn before; else it is guessed."""
     phrases = _with_shared_parts(phrases, tokens)
@@ -35,7 +35,7 @@ def with_years(
     else:
         placed = [_beside_a_neighbour(phrase, dated, tokens) for phrase in yearless]
         guessed = [phrase for phrase in placed if phrase.dates.yearless]
-        placed = [p for p in placed if p not in guessed] + _guessed(guessed, today, looking)
+        placed = [p for p in placed if p not in guessed] + _guessed(guessed, tokens, today)
     return sorted(dated + placed, key=lambda phrase: phrase.first)
 
 
@@ -72,10 +72,10 @@ def _are_listed(one: Phrase, other: Phrase, tokens: Tokens) -> bool:
     return all(token.kind in ("and", "month") or token.word.text == "," for token in between)
 
 
-def _guessed(phrases: list[Phrase], today: date, looking: Outlook) -> list[Phrase]:
+def _guessed(phrases: list[Phrase], tokens: Tokens, today: date) -> list[Phrase]:
     """Each in its likeliest year, but two that are compared lie within half a year if they can."""
-    ranges = [_likeliest(phrase.dates, today, looking) for phrase in phrases]
-    if len(ranges) == 2 and looking is Outlook.PAST:
+    ranges = [_likeliest(phrase.dates, today, outlook_of(phrase, tokens)) for phrase in phrases]
+    if len(ranges) == 2 and outlook(tokens.folded) is Outlook.PAST:
         first, second = sorted(ranges, key=lambda dates: dates.start)
         if second.start > moved(first.start, Unit.HALF, 1):
             ranges[ranges.index(second)] = second.shifted(Unit.YEAR, -1)

@@ -1,44 +1,27 @@
 """Read a part of a longer period: a month of a year, some days of a month, a half, a weekday."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
 from functools import partial
 
 from sorgu.retrievers.language.periods.date_ranges import ONE_DAY, DateRange, Unit, moved
-from sorgu.retrievers.language.periods.tokens import Tokens
+from sorgu.retrievers.language.periods.days_of_month import days_with_month, numbered_day
+from sorgu.retrievers.language.periods.tokens import Part, Tokens
 
 _SATURDAY = 5
 _BEFORE_A_MONTH = "in during since from between and to until before after of for".split()
 _BEFORE_AN_INTERVAL = "hangi bu o ayni tarih fiyat yas saat zaman tutar puan bir".split()
 
 
-@dataclass(frozen=True)
-class Part:
-    within: Callable[[DateRange], DateRange | None]  # the part of a whole; None if it has none
-    stop: int  # the position after its last token
-    alone: bool = False  # it can stand with no whole: "martta", "ilk çeyrekte"
-
-
 def read_part(tokens: Tokens, position: int, today: date) -> Part | None:
     return (
-        _days_of_month(tokens, position)
+        days_with_month(tokens, position)
         or _month(tokens, position)
-        or _numbered_day(tokens, position)
+        or numbered_day(tokens, position)
         or _counted_units(tokens, position)
         or _day_of_week(tokens, position)
         or _present_unit(tokens, position, today)
     )
-
-
-def after_unit_word(tokens: Tokens, position: int, unit: Unit) -> int:
-    """Step over the noun in "mart ayında", "2025 yılı", "cuma günü" and "5 Mart tarihinde"."""
-    if tokens.match(position, "date_word") and unit is Unit.DAY:
-        return position + 1
-    found = tokens.match(position, "unit")
-    is_noun = found and found[0].unit is unit and found[0].ending.startswith(("i", "u", "si"))
-    is_plural = found and found[0].unit is unit and found[0].ending.startswith(("lari", "leri"))
-    return position + 1 if is_noun or is_plural else position
 
 
 def _month(tokens: Tokens, position: int) -> Part | None:
@@ -53,7 +36,7 @@ def _month(tokens: Tokens, position: int) -> Part | None:
             return None
         return DateRange.around(date(whole.start.year, month.number, 1), Unit.MONTH)
 
-    stop = after_unit_word(tokens, position + 1, Unit.MONTH)
+    stop = tokens.after_unit_word(position + 1, Unit.MONTH)
     return Part(within, stop, alone=stop > position + 1 or _is_surely_a_month(tokens, position))
 
 
@@ -80,66 +63,10 @@ def _is_surely_a_month(tokens: Tokens, position: int) -> bool:
     return not token.ending.startswith("l") and token.word.folded not in ("marti", "marta")
 
 
-def _days_of_month(tokens: Tokens, position: int) -> Part | None:
-    """As in "5 Mart", "15-31 ağustos", "March 5" and "martın 5'i"."""
-    day = "number|ordinal"
-    link = "dash|until|and" if _is_ranged(tokens, position) else "dash|until"
-    if found := tokens.match(position, day, link, day, "month"):
-        first, _, last, month = found
-    elif (found := tokens.match(position, day, "month")) or (
-        found := tokens.match(position, day, "of", "month")
-    ):
-        first, last, month = found[0], found[0], found[-1]
-    elif (found := tokens.match(position, "month", day, "dash", day)) and found[0].english:
-        month, first, _, last = found
-    elif (found := tokens.match(position, "month", day)) and _day_follows(tokens, position):
-        month, first, last = found[0], found[1], found[1]
-    else:
-        return None
-
-    def within(whole: DateRange) -> DateRange | None:
-        if whole.unit is not Unit.YEAR or first.number > last.number:
-            return None
-        # An impossible day raises ValueError, and then the question has no periods.
-        days = (date(whole.start.year, month.number, end.number) for end in (first, last))
-        return DateRange.of_days(*days)
-
-    stop = after_unit_word(tokens, position + len(found), Unit.DAY)
-    return Part(within, stop, alone=True)
-
-
-def _numbered_day(tokens: Tokens, position: int) -> Part | None:
-    """The "15'inde" of "geçen ayın 15'inde"."""
-    found = tokens.match(position, "number")
-    if not found or not found[0].ending.startswith(("i", "u", "si")) or not position:
-        return None
-    if tokens[position - 1].case != "of":
-        return None
-
-    def within(whole: DateRange) -> DateRange | None:
-        day = DateRange.around(whole.start, Unit.DAY, found[0].number - 1)
-        return day if whole.unit is Unit.MONTH and whole.holds(day) else None
-
-    return Part(within, position + 1)
-
-
-def _is_ranged(tokens: Tokens, position: int) -> bool:
-    closed = any(tokens.match(position + ahead, "among") for ahead in (4, 5, 6))
-    return closed or bool(tokens.match(position - 1, "between"))
-
-
-def _day_follows(tokens: Tokens, position: int) -> bool:
-    month, day = tokens[position : position + 2]
-    if tokens.match(position + 2, "unit"):
-        return False
-    return month.english or (month.case == "of" and bool(day.ending))
-
-
 def _counted_units(tokens: Tokens, position: int) -> Part | None:
     """As in "üçüncü çeyrek", "ilk altı ay" and "son hafta"."""
-    found = tokens.match(position, "ordinal|first|last|relative", "number", "unit") or tokens.match(
-        position, "ordinal|first|last|relative", "unit"
-    )
+    which = "ordinal|first|last|relative"
+    found = tokens.match(position, which, "number", "unit") or tokens.match(position, which, "unit")
     if not found:
         return None
     place, unit = found[0], found[-1].unit
@@ -181,7 +108,7 @@ def _day_of_week(tokens: Tokens, position: int) -> Part | None:
             return None
         return DateRange.around(whole.start, Unit.DAY, found[0].number)
 
-    return Part(within, after_unit_word(tokens, position + 1, Unit.DAY))
+    return Part(within, tokens.after_unit_word(position + 1, Unit.DAY))
 
 
 def weekend_of(week: DateRange) -> DateRange:

@@ -4,13 +4,13 @@ from dataclasses import replace
 from datetime import date
 
 from sorgu.retrievers.language.periods.date_ranges import DateRange, Unit
-from sorgu.retrievers.language.periods.from_today import FromToday
+from sorgu.retrievers.language.periods.from_today import SHORT_FOR_NEXT, FromToday
 from sorgu.retrievers.language.periods.outlook import Outlook
-from sorgu.retrievers.language.periods.parts import after_unit_word, read_part, weekend_of
-from sorgu.retrievers.language.periods.tokens import Phrase, Tokens
+from sorgu.retrievers.language.periods.parts import read_part, weekend_of
+from sorgu.retrievers.language.periods.tokens import Phrase, Token, Tokens
 from sorgu.retrievers.language.periods.years import is_a_year
 
-_EVERY = {"her", "each", "every", "hangi", "which"}
+_NOT_THE_PRESENT = frozenset("her each every hangi which o ayni mali egitim ogretim".split())
 
 
 class PhraseReader:
@@ -44,7 +44,7 @@ class PhraseReader:
             dates = DateRange.around(date(token.number, 1, 1), Unit.YEAR)
         else:
             return None
-        stop = after_unit_word(self._tokens, position + 1, dates.unit or Unit.DAY)
+        stop = self._tokens.after_unit_word(position + 1, dates.unit or Unit.DAY)
         return Phrase(dates, position, stop)
 
     def _part_then_whole(self, position: int) -> Phrase | None:
@@ -69,7 +69,7 @@ class PhraseReader:
         dates = whole and part.within(whole.dates)
         if not whole or not dates:
             return None
-        stop = after_unit_word(tokens, whole.stop, dates.unit or Unit.DAY)
+        stop = tokens.after_unit_word(whole.stop, dates.unit or Unit.DAY)
         return Phrase(_inheriting(dates, whole.dates), position, stop)
 
     def _part_alone(self, position: int) -> Phrase | None:
@@ -82,12 +82,10 @@ class PhraseReader:
     def _unit_with_part(self, position: int) -> Phrase | None:
         """In "yılın ilk yarısı" and "ay başından" a bare unit is the present one."""
         phrase = self._present(position)
-        if not phrase or self._tokens.text(position - 1) in _EVERY:
+        if not phrase or self._tokens.text(position - 1) in _NOT_THE_PRESENT:
             return None
         token = self._tokens[position]
-        if self._tokens.text(position - 1) in ("o", "ayni", "mali", "egitim", "ogretim"):
-            return None
-        if self._tokens.match(position + 1, "start|end") and not token.ending.startswith("l"):
+        if self._edge(position + 1) and not token.ending.startswith("l"):
             return phrase
         if token.english and self._tokens.text(position + 2) == "date":  # year to date
             return replace(phrase, stop=position + 3)
@@ -110,20 +108,29 @@ class PhraseReader:
             is_owned = tokens[phrase.stop - 1].case == "of"
             # "Bu yıl son 3 ayda" means the latest three months, not those still to come.
             is_latest = tokens.match(phrase.stop, "last") and phrase.dates.to_date and not is_owned
-            if not dates or is_latest or tokens[phrase.stop - 1].case in ("from", "to"):
+            is_next = tokens.text(phrase.first) in SHORT_FOR_NEXT  # "haftaya cuma"
+            ends_a_range = tokens[phrase.stop - 1].case in ("from", "to") and not is_next
+            if not dates or is_latest or ends_a_range:
                 break
             phrase = Phrase(_inheriting(dates, phrase.dates), phrase.first, part.stop)
         return phrase
 
     def _with_edge(self, phrase: Phrase) -> Phrase:
-        found = self._tokens.match(phrase.stop, "start|end")
-        if not found or found[0].ending.startswith(("lar", "ler")):
+        edge = self._edge(phrase.stop)
+        if not edge:
             return phrase
-        is_weekend = phrase.dates.unit is Unit.WEEK and found[0].kind == "end"
-        if is_weekend and found[0].case != "to" and phrase.stop - phrase.first > 1:
+        is_weekend = phrase.dates.unit is Unit.WEEK and edge.kind == "end"
+        if is_weekend and edge.case != "to" and phrase.stop - phrase.first > 1:
             weekend = replace(weekend_of(phrase.dates), sure=not phrase.dates.to_date)
             return Phrase(weekend, phrase.first, phrase.stop + 1)
-        return replace(phrase, stop=phrase.stop + 1, edge=found[0].kind)
+        return replace(phrase, stop=phrase.stop + 1, edge=edge.kind)
+
+    def _edge(self, position: int) -> Token | None:
+        """The "sonu" of "ay sonu". In "bu ay sona erecek" and "martta başı çeken" there is none."""
+        found = self._tokens.match(position, "start|end")
+        if not found or self._tokens[position - 1].case not in ("", "of"):
+            return None
+        return found[0] if found[0].english or found[0].is_possessed else None
 
 
 def _inheriting(part: DateRange, whole: DateRange) -> DateRange:

@@ -1,6 +1,7 @@
 """Give each word of a question its meaning in the calendar, if it has one."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
@@ -25,6 +26,7 @@ _SHORT_YEAR = re.compile(r"^(\d\d\.\d\d\.)([0-3]\d)$")  # 15.02.26
 _MONTH_OF_YEAR = re.compile(r"(?P<month>[01]?\d)[./](?P<year>\d{4})")
 _YEAR_AND_MONTH = re.compile(r"(?P<year>\d{4})[-/](?P<month>0\d|1[0-2])")
 _CODE_PREFIX = re.compile(r"(?<![^\W\d_])(?:[A-Z]{2,}|[A-Z])[-/_][\d/-]*$")  # INV-2026-0312
+_YEARS = range(1900, 2101)
 _MARKS = {"-": "dash", "–": "dash", "—": "dash"}
 
 
@@ -47,6 +49,11 @@ class Token:
         return next((name for name, form in _CASES.items() if form.fullmatch(self.ending)), "")
 
     @property
+    def is_possessed(self) -> bool:
+        """Whether its ending makes it another's: "ayın sonu", "martın 5'i"."""
+        return self.ending.startswith(("i", "u", "si"))
+
+    @property
     def unit(self) -> Unit:
         return Unit(self.number)
 
@@ -62,6 +69,16 @@ class Tokens(list[Token]):
         """The folded word at `position`; nothing past either end."""
         return self[position].word.folded if 0 <= position < len(self) else ""
 
+    def after_unit_word(self, position: int, unit: Unit) -> int:
+        """Step over the noun in "mart ayında", "2025 yılı", "cuma günü" and "5 Mart tarihinde"."""
+        if self.match(position, "date_word") and unit is Unit.DAY:
+            return position + 1
+        found = self.match(position, "unit")
+        if not found or found[0].unit is not unit:
+            return position
+        is_owned = found[0].is_possessed or found[0].ending.startswith(("lari", "leri"))
+        return position + 1 if is_owned else position
+
     @property
     def folded(self) -> str:
         return " ".join(token.word.folded for token in self)
@@ -73,6 +90,13 @@ class Phrase:
     first: int  # the position of its first token
     stop: int  # the position after its last
     edge: str = ""  # "start" or "end", as in "nisan başı"
+
+
+@dataclass(frozen=True)
+class Part:
+    within: Callable[[DateRange], DateRange | None]  # the part of a whole; None if it has none
+    stop: int  # the position after its last token
+    alone: bool = False  # it can stand with no whole: "martta", "ilk çeyrekte"
 
 
 def calendar_tokens(question: str, code: str) -> Tokens:
@@ -163,7 +187,7 @@ def _figure(word: Word, code: str) -> Token:
         return Token("date", word, ending=word.ending, day=day)
     month = _MONTH_OF_YEAR.fullmatch(text) or _YEAR_AND_MONTH.fullmatch(text)
     if month and (day := read_date(f"1.{month['month']}.{month['year']}", day_first=True)):
-        is_month = day.day == 1 and 1900 < day.year < 2100
+        is_month = day.day == 1 and day.year in _YEARS
         return Token("dated_month" if is_month else "word", word, ending=word.ending, day=day)
     if not (figure := _FIGURE.fullmatch(text)):
         return Token("word", word)
@@ -172,4 +196,4 @@ def _figure(word: Word, code: str) -> Token:
         return Token("ordinal", word, number)
     if figure[2] and not re.fullmatch("[dt][ae]\\w*|n?[iu]n?|y?[aeiu]", figure[2]):  # 2000tl
         return Token("word", word)
-    return Token("year" if 1900 <= number <= 2100 else "number", word, number, ending)
+    return Token("year" if number in _YEARS else "number", word, number, ending)

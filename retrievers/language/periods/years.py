@@ -19,10 +19,14 @@ _AFTER_AN_AMOUNT = re.compile(
 )
 _BEFORE_AN_AMOUNT = re.compile(
     r"(?:\b(?:no|id|kod|kodu|numara|numarasi|number|code|than|over|under|above|below|least|most"
-    r"|top|first|ilk|son|az|fazla|exceeds?|exceeding|tutari|fiyati|maasi|sayisi|miktari|adedi"
-    r"|bakiyesi|puani|limiti|price|amount|salary|is|equals?"
+    r"|top|first|ilk|son|az|fazla|exceeds?|exceeding|is|equals?"
     r"|siparis|fatura|belge|fis|oda|order|invoice|room)|[#$₺€%<>=])$"
 )
+# A number after one of these is its value, but for such as "satış adedi 2025 boyunca".
+_MEASURES = frozenset(
+    "tutari fiyati maasi sayisi miktari adedi bakiyesi puani limiti price amount salary".split()
+)
+_THROUGHOUT = ("boyunca", "genelinde", "suresince")
 _OTHER_CALENDAR = re.compile(
     r"(?:mali|egitim|ogretim|akademik) (?:yil|ogretim|donem)|sezon|guz\b|bahar|ilkbahar|sonbahar"
     r"|yaz(?:i|in|inda|indaki)\b|(?:yaz|kis) (?:ay|sezon|donem)|kis(?:in|inda)\b|orta(?:si|lari)"
@@ -50,21 +54,28 @@ def is_a_year(tokens: Tokens, position: int, today: date) -> bool:
         return True
     if before in _ENGLISH_CUES:
         return not _AFTER_AN_AMOUNT.match(after)
-    if tokens.match(position + 1, "dash|and", "number") or tokens.match(
-        position - 2, "number", "dash|and"
-    ):
-        return False  # 2000 ile 5000 arası
-    if tokens.match(position - 2, "year", "dash|and") and not is_a_year(
-        tokens, position - 2, today
-    ):
+    if _is_paired_with_an_amount(tokens, position, today):
         return False
     if _BEFORE_AN_AMOUNT.search(before) or _AFTER_AN_AMOUNT.match(after):
         return False
     if tokens.match(position + 1, "dash|and", "year") and tokens.match(position + 3, "unit"):
         return True  # 1990-1995 yılları
-    if tokens.match(position + 1, "month|first|ordinal|start|end"):
+    is_near = today.year - _YEARS_BACK <= token.number <= today.year + _YEARS_AHEAD
+    has_a_part = bool(tokens.match(position + 1, "month|first|ordinal|start|end"))
+    is_throughout = tokens.text(position + 1) in _THROUGHOUT
+    if before in _MEASURES:
+        ends_the_phrase = not token.ending and tokens.text(position + 1) in ("", "icin", "icinde")
+        return is_near and (has_a_part or is_throughout or ends_the_phrase)
+    return is_near or has_a_part or is_throughout
+
+
+def _is_paired_with_an_amount(tokens: Tokens, position: int, today: date) -> bool:
+    """As in "2000 ile 5000 arası"."""
+    if tokens.match(position + 1, "dash|and", "number"):
         return True
-    return today.year - _YEARS_BACK <= token.number <= today.year + _YEARS_AHEAD
+    if tokens.match(position - 2, "year", "dash|and"):
+        return not is_a_year(tokens, position - 2, today)
+    return bool(tokens.match(position - 2, "number", "dash|and"))
 
 
 def is_of_another_calendar(tokens: Tokens, first: int, stop: int) -> bool:
