@@ -15,6 +15,7 @@ from sorgu.sql.explain.measures import word_measure
 from sorgu.sql.explain.queries import word_query
 from sorgu.sql.explain.subqueries import is_simple, word_existence, word_subquery
 from sorgu.sql.explain.values import word_value
+from sorgu.sql.explain.windows import word_window
 from sorgu.sql.explain.wording import Wording
 from sorgu.sql.parse import parse_query
 
@@ -78,7 +79,9 @@ class _Narrator(Wording):
             every = isinstance(simplest, exp.All)
             forms = ("every {}", "her bir {}") if every else ("any {}", "herhangi bir {}")
             return self.say(*forms).format(self.value(simplest.this))
-        if isinstance(simplest, exp.AggFunc | exp.Window | exp.Filter | exp.WithinGroup):
+        if isinstance(simplest, exp.Window):
+            return word_window(simplest, self)
+        if isinstance(simplest, exp.AggFunc | exp.Filter | exp.WithinGroup):
             return word_measure(simplest, self)
         if isinstance(simplest, exp.Predicate | exp.Connector | exp.Not):
             return self.say("whether {}", "({}: evet ya da hayır)").format(self.condition(simplest))

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from sorgu.sql.explain.joins import follows_key
-from sorgu.sql.explain.measures import kind_of
+from sorgu.sql.explain.order import kind_of
 from sorgu.sql.explain.periods import Period, joined, period_of, splits_day, word_period
-from sorgu.sql.explain.values import operand, word_constant
+from sorgu.sql.explain.subqueries import word_role
+from sorgu.sql.explain.values import word_constant
 from sorgu.sql.explain.wording import Forms, Wording
 from sorgu.sql.lineage import conjuncts, stored_column, text_of
 
@@ -103,9 +104,9 @@ def _test(test: exp.Expr, negated: bool, words: Wording) -> str:
         forms = _EQUALITY[exp.NEQ if negated else exp.EQ]
         return words.say(*forms).format(words.value(test.this), words.value(test.expression))
     text = _positive(test, words)
-    return (
-        words.say(f"it is not so that ({text})", f"şu geçerli değil: ({text})") if negated else text
-    )
+    if negated:
+        return words.say(f"it is not so that ({text})", f"şu geçerli değil: ({text})")
+    return text
 
 
 def _positive(test: exp.Expr, words: Wording) -> str:
@@ -130,7 +131,7 @@ def _positive(test: exp.Expr, words: Wording) -> str:
 
 
 def _comparison(test: exp.Expr, words: Wording) -> str:
-    subject, other = operand(test.this, words), _compared(test.expression, test, words)
+    subject, other = words.operand(test.this), _compared(test.expression, test, words)
     constant = words.plain(test.expression)
     if isinstance(test, exp.EQ) and constant.is_number and not other.startswith("“"):
         return words.say(f"{subject} is {other}", f"{subject} = {other}")
@@ -162,6 +163,8 @@ def _membership(test: exp.In, negated: bool, words: Wording) -> str:
         )
         if is_related:
             return words.existence(inner, not negated)
+        if role := word_role(test.this, inner, not negated, words):
+            return role
         options = words.subquery(inner)
     elif test.expressions:
         values = [_compared(value, test, words) for value in test.expressions]

@@ -4,23 +4,16 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 
-from dateutil.relativedelta import relativedelta
 from sqlglot import exp
 
 from sorgu.retrievers.catalog import Column, Kind
+from sorgu.retrievers.language.periods.date_ranges import DateRange, Unit, moved, start_of
 from sorgu.sql.stored_forms import TICKS_PER_SECOND
 
 _MONTHS = {
     True: "Ocak Şubat Mart Nisan Mayıs Haziran Temmuz Ağustos Eylül Ekim Kasım Aralık".split(),
     False: "January February March April May June July August September October November "
     "December".split(),
-}
-_STEPS = {
-    "day": relativedelta(days=1),
-    "week": relativedelta(weeks=1),
-    "month": relativedelta(months=1),
-    "quarter": relativedelta(months=3),
-    "year": relativedelta(years=1),
 }
 _MIDNIGHT = re.compile(r"(\d{4}-\d\d-\d\d)(?:[ T]00:00(?::00)?)?")
 _SECONDS_A_DAY = 86_400
@@ -38,9 +31,10 @@ def day_text(day: date, turkish: bool) -> str:
     return f"{day.day} {_MONTHS[turkish][day.month - 1]} {day.year}"
 
 
-def whole(grain: str, first: date) -> Days:
-    """The day, month or year that starts on `first`."""
-    return Days(first, first + _STEPS[grain] - timedelta(days=1))
+def whole(grain: str, day: date) -> Days:
+    """The day, week, month, quarter or year that holds `day`."""
+    dates = DateRange.around(day, Unit[grain.upper()])
+    return Days(dates.start, dates.last_day)
 
 
 def stored_day(node: exp.Expr, column: Column) -> date | None:
@@ -66,6 +60,11 @@ def constant_day(node: exp.Expr, today: date) -> date | None:
         return None
 
 
+def day_or_now(node: exp.Expr, today: date) -> date | None:
+    """The same, for an argument whose time of day is dropped."""
+    return today if is_now(node) else constant_day(node, today)
+
+
 def _evaluate(node: exp.Expr, today: date) -> date | None:
     if node.is_string:
         written = _MIDNIGHT.fullmatch(node.name)
@@ -77,20 +76,20 @@ def _evaluate(node: exp.Expr, today: date) -> date | None:
         return today if drops_time and is_now(node.this) else constant_day(node.this, today)
     if isinstance(node, exp.Anonymous) and node.name.lower() == "date" and node.expressions:
         start, *modifiers = node.expressions
-        day = today if is_now(start) else constant_day(start, today)
+        day = day_or_now(start, today)
         for modifier in modifiers:
             day = _modified(day, modifier.name) if day else None
         return day
     if isinstance(node, exp.TimeToStr) and node.text("format") == "%Y-%m-%d":
-        return today if is_now(node.this) else constant_day(node.this, today)
+        return day_or_now(node.this, today)
     if isinstance(node, exp.TimestampTrunc | exp.DateTrunc):
-        day = today if is_now(node.this) else constant_day(node.this, today)
-        return start_of(node.text("unit").lower(), day) if day else None
+        day = day_or_now(node.this, today)
+        return start_of(Unit[node.text("unit").upper()], day) if day else None
     if isinstance(node, exp.Add | exp.Sub | exp.DateAdd | exp.DateSub):
         day, amount = constant_day(node.this, today), node.expression
-        unit = (amount.text("unit") or node.text("unit") or "day").lower().removesuffix("s")
+        unit = Unit[unit_name(amount if amount.text("unit") else node).upper()]
         sign = -1 if isinstance(node, exp.Sub | exp.DateSub) else 1
-        return day + _STEPS[unit] * (sign * int(amount.name)) if day else None
+        return moved(day, unit, sign * int(amount.name)) if day else None
     return None
 
 
@@ -104,21 +103,16 @@ def is_now(node: exp.Expr) -> bool:
 def _modified(day: date, modifier: str) -> date | None:
     """SQLite's 'start of month' and '-3 days'."""
     if modifier.startswith("start of "):
-        return start_of(modifier.removeprefix("start of "), day)
+        return start_of(Unit[modifier.removeprefix("start of ").upper()], day)
     if modifier == "localtime":
         return day
     amount, unit = modifier.split()
-    moved = day + _STEPS[unit.removesuffix("s")] * int(amount)
+    later = moved(day, Unit[unit.removesuffix("s").upper()], int(amount))
     if unit.startswith("day"):
-        return moved
-    return moved + timedelta(days=day.day - moved.day)  # SQLite's 31 February is in March
+        return later
+    return later + timedelta(days=day.day - later.day)  # SQLite's 31 February is in March
 
 
-def start_of(grain: str, day: date) -> date:
-    return {
-        "day": day,
-        "week": day - timedelta(days=day.weekday()),
-        "month": day.replace(day=1),
-        "quarter": day.replace(month=(day.month - 1) // 3 * 3 + 1, day=1),
-        "year": day.replace(month=1, day=1),
-    }[grain]
+def unit_name(node: exp.Expr) -> str:
+    """The unit of an interval or of a date function, in the singular."""
+    return (node.text("unit") or "day").lower().removesuffix("s")

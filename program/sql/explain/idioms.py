@@ -10,6 +10,7 @@ from sorgu.sql.stored_forms import DATE_KINDS, Grain, as_date, time_bucket
 _SAME_VALUE = (
     *(exp.Paren, exp.Alias, exp.Cast, exp.Lower, exp.Upper, exp.Trim, exp.Collate),
     *(exp.TsOrDsToDate, exp.TsOrDsToTimestamp, exp.StrToDate, exp.StrToTime, exp.UnixToTime),
+    exp.TimeStrToTime,
 )
 _DATE_READERS = ("date", "datetime", "julianday")
 _LONGEST_MARK = 3  # characters of a separator, a currency or a letter that REPLACE swaps
@@ -76,10 +77,8 @@ def date_part(node: exp.Expr, catalog: Catalog, dialect: str) -> tuple[str, exp.
         if isinstance(shifted, exp.Add) and shifted.right.name == "2":
             month = date_part(plain(shifted.left, catalog, dialect), catalog, dialect)
             return ("quarter of year", month[1]) if month and month[0] == "month of year" else None
-    if (
-        isinstance(node, exp.Anonymous)
-        and [part.name for part in node.expressions[1:]] == _TO_MONDAY
-    ):
+    modifiers = [argument.name for argument in node.expressions[1:]]
+    if isinstance(node, exp.Anonymous) and modifiers == _TO_MONDAY:
         return "week", node.expressions[0]
     return _part_of_stored_date(node, catalog, dialect)
 
@@ -117,9 +116,8 @@ def _inside(node: exp.Expr) -> exp.Expr | None:
     if isinstance(node, exp.Date) and not node.args.get("zone"):
         return node.this
     if isinstance(node, exp.Round) and node.text("decimals") not in ("", "0"):
-        return (
-            node.this if node.args["decimals"].is_int and node.text("decimals").isdigit() else None
-        )
+        keeps_decimals = node.args["decimals"].is_int and node.text("decimals").isdigit()
+        return node.this if keeps_decimals else None
     if isinstance(node, exp.Nullif) and isinstance(node.expression, exp.Literal):
         return node.this if node.expression.name in ("", "0") else None
     if isinstance(node, exp.Replace):

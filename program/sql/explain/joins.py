@@ -3,7 +3,15 @@
 from sqlglot import exp
 
 from sorgu.retrievers.catalog import Catalog, Column, Table
-from sorgu.sql.lineage import conjuncts, origin, row_tests, source_query, sources, traced
+from sorgu.sql.lineage import (
+    conjuncts,
+    group_keys,
+    origin,
+    row_tests,
+    source_query,
+    sources,
+    traced,
+)
 
 Stored = tuple[Table, Column]
 
@@ -40,6 +48,12 @@ def follows_key(first: exp.Expr, second: exp.Expr, catalog: Catalog) -> bool:
     return is_same_thing and (through_subquery or one[0] is not other[0])
 
 
+def cites_in_a_role(citing: exp.Expr, cited: exp.Expr, catalog: Catalog) -> Column | None:
+    """The citing column, if it is a key whose name must be said: a manager, an origin."""
+    one, other = stored_place(citing, catalog), stored_place(cited, catalog)
+    return one[1] if one and other and _has_key(one, other) and not _cites(one, other) else None
+
+
 def is_key_join(test: exp.Expr, catalog: Catalog) -> bool:
     return isinstance(test, exp.EQ) and follows_key(test.left, test.right, catalog)
 
@@ -63,6 +77,16 @@ def main_sources(select: exp.Select, catalog: Catalog) -> list[exp.Expr]:
                 passed_over.append(id(start.source if is_lookup else end.source))
     main = [source for source in sources(select) if id(source) not in passed_over]
     return main or sources(select)[:1]
+
+
+def grouped_sources(select: exp.Select, catalog: Catalog) -> list[exp.Expr]:
+    """The sources that are grouped by their whole key, so that a group has one row of each."""
+    grouped = []
+    for key in group_keys(select):
+        found = origin(key, catalog)
+        if found and found.source and found.table and identified(key, catalog) is found.table:
+            grouped.append(found.source)
+    return grouped
 
 
 def adds_unmatched_rows(select: exp.Select, catalog: Catalog) -> bool:

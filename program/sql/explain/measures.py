@@ -1,17 +1,13 @@
-"""Words for counts, sums and other aggregates, and for the order of rows."""
-
-import re
+"""Words for counts, sums and other aggregates."""
 
 from sqlglot import exp
 
-from sorgu.retrievers.catalog import Kind
-from sorgu.sql.explain.idioms import date_part
-from sorgu.sql.explain.joins import adds_unmatched_rows, identified, main_sources
-from sorgu.sql.explain.names import table_name
-from sorgu.sql.explain.values import operand, source_name
+from sorgu.sql.explain.joins import adds_unmatched_rows, grouped_sources, identified, main_sources
+from sorgu.sql.explain.names import column_name, table_name
+from sorgu.sql.explain.order import kind_of
+from sorgu.sql.explain.values import source_name
 from sorgu.sql.explain.wording import Forms, Wording
-from sorgu.sql.lineage import by_position, source_table, sources, stored_column, traced
-from sorgu.sql.stored_forms import DATE_KINDS
+from sorgu.sql.lineage import origin, source_table, sources, stored_column, traced
 
 _AGGREGATES: Forms = {
     exp.Sum: ("the sum of {}", "toplam {}"),
@@ -29,30 +25,15 @@ _OF_DATES: Forms = {
     exp.Max: ("the latest {}", "en son {}"),
     exp.Min: ("the earliest {}", "en eski {}"),
 }
-_OF_NEIGHBOURS = {
-    exp.Lag: ("the previous row's {}", "önceki satırdaki {}"),
-    exp.Lead: ("the next row's {}", "sonraki satırdaki {}"),
-    exp.FirstValue: ("the first row's {}", "ilk satırdaki {}"),
-}
 _PERCENTILES = (exp.PercentileCont, exp.PercentileDisc)
-_RANKS = (exp.RowNumber, exp.Rank, exp.DenseRank)
-# For each kind of value: ascending, then descending; in English, then in Turkish.
-_DIRECTIONS = {
-    "date": (("oldest first", "eskiden yeniye"), ("newest first", "yeniden eskiye")),
-    "text": (("A to Z", "A'dan Z'ye"), ("Z to A", "Z'den A'ya")),
-    "number": (("lowest first", "küçükten büyüğe"), ("highest first", "büyükten küçüğe")),
-}
 
 
 def word_measure(node: exp.Expr, words: Wording) -> str:
-    if isinstance(node, exp.Window):
-        return _window(node, words)
     if isinstance(node, exp.Filter):
         return _only_where(words.value(node.this), node.expression, words)
     if isinstance(node, exp.WithinGroup) and isinstance(node.this, _PERCENTILES):
-        return _percentile(node.expression.expressions[0], node.this.this, words) or words.unworded(
-            node
-        )
+        ranked = node.expression.expressions[0]
+        return _percentile(ranked, node.this.this, words) or words.unworded(node)
     if isinstance(node, _PERCENTILES) and node.expression:
         return _percentile(node.this, node.expression, words) or words.unworded(node)
     if isinstance(node, exp.GroupConcat):
@@ -68,30 +49,6 @@ def word_measure(node: exp.Expr, words: Wording) -> str:
     if isinstance(node, exp.Avg):
         return _only_where(words.say("the share of rows", "kayıtların oranı"), test, words)
     return _only_where(word_row_count(node.parent_select, words), test, words)
-
-
-def word_order(order: exp.Order, query: exp.Query | None, words: Wording) -> str:
-    keys = []
-    for key in order.expressions:
-        node = by_position(key.this, query) if query else key.this
-        direction = _DIRECTIONS[kind_of(node, words)][bool(key.args.get("desc"))]
-        keys.append(f"{words.value(node)}, {words.say(*direction)}")
-    return words.say("; then ", "; sonra ").join(keys)
-
-
-def kind_of(node: exp.Expr, words: Wording) -> str:
-    """Whether a value is a "date", a "text" or a "number"."""
-    node = words.plain(traced(node, words.catalog))
-    if isinstance(node, exp.Max | exp.Min):
-        return kind_of(node.this, words)
-    if date_part(node, words.catalog, words.dialect):
-        return "date"
-    column = stored_column(node, words.catalog)
-    if column and (
-        column.profile.kind in DATE_KINDS or re.match("(?i)date|timestamp", column.type)
-    ):
-        return "date"
-    return "text" if column and column.profile.kind == Kind.TEXT else "number"
 
 
 def _conditional(call: exp.Expr, words: Wording) -> tuple[exp.Expr | None, exp.Expr | None]:
@@ -145,11 +102,24 @@ def _aggregate(call: exp.Expr, argument: exp.Expr | None, words: Wording) -> str
         forms = _OF_DATES.get(type(call), forms)
     column = stored_column(words.plain(argument), words.catalog)
     unit = f" ({column.unit})" if column and column.unit else ""
-    is_total_of_totals = isinstance(call, exp.Sum) and isinstance(
-        traced(argument, words.catalog), exp.Sum
-    )
-    form = "{}" if is_total_of_totals else words.say(*forms)
-    return form.format(_argument(argument, words)) + unit
+    if isinstance(call, exp.Sum) and isinstance(traced(argument, words.catalog), exp.Sum):
+        return _argument(argument, words) + unit  # a total of totals
+    text = _value_of_the_group(call, words) or words.say(*forms).format(_argument(argument, words))
+    return text + unit
+
+
+def _value_of_the_group(call: exp.Expr, words: Wording) -> str:
+    """Grouped by customer, MAX(customer.credit_limit) has only one value to choose from."""
+    select = call.parent_select
+    if not select or not isinstance(call, exp.Max | exp.Min) or call.find_ancestor(exp.Window):
+        return ""
+    found = origin(words.plain(call.this), words.catalog)
+    grouped = grouped_sources(select, words.catalog)
+    if not found or not found.column or not any(found.source is source for source in grouped):
+        return ""
+    if len(grouped) > 1 or not call.find_ancestor(exp.Having):
+        return words.value(call.this)
+    return words.say("its {}", "kendi {}").format(column_name(found.column, words.turkish))
 
 
 def _is_constant(node: exp.Expr) -> bool:
@@ -158,9 +128,9 @@ def _is_constant(node: exp.Expr) -> bool:
 
 def _argument(node: exp.Expr, words: Wording) -> str:
     if isinstance(node, exp.Distinct):
-        values = words.listed([operand(part, words) for part in node.expressions])
+        values = words.listed([words.operand(part) for part in node.expressions])
         return f"{values} ({words.say('each value once', 'her değer bir kez')})"
-    return operand(node, words)
+    return words.operand(node)
 
 
 def _count(argument: exp.Expr, is_distinct: bool, words: Wording) -> str:
@@ -171,7 +141,7 @@ def _count(argument: exp.Expr, is_distinct: bool, words: Wording) -> str:
         name = table_name(table, words.turkish)
         english = f"{name} records"
     else:
-        name = words.listed([operand(part, words) for part in counted])
+        name = words.listed([words.operand(part) for part in counted])
         english = f"{name} values"
         if not is_distinct:
             return words.say(f"the number of {english}", f"{name} bilgisi olan kayıt sayısı")
@@ -190,47 +160,3 @@ def word_row_count(select: exp.Select | None, words: Wording) -> str:
         return words.say("the number of rows", "satır sayısı")
     name = source_name(main[0], words)
     return words.say(f"the number of {name} records", f"{name} sayısı")
-
-
-def _window(window: exp.Window, words: Wording) -> str:
-    call, order = window.this, window.args.get("order")
-    if window.alias or (isinstance(call, exp.Lag | exp.Lead) and call.args.get("offset")):
-        return words.unworded(window)
-    notes = []
-    if isinstance(call, _RANKS):
-        text = words.say("the rank", "sıra numarası")
-    elif isinstance(call, exp.Ntile):
-        text = words.say(f"the band, of {call.name} equal ones", f"dilim ({call.name} eşit dilim)")
-    elif type(call) in _OF_NEIGHBOURS:
-        text = words.say(*_OF_NEIGHBOURS[type(call)]).format(operand(call.this, words))
-    else:
-        is_total_of_totals = isinstance(call, exp.Sum) and isinstance(
-            call.this, exp.Sum | exp.Count
-        )
-        text = words.value(call.this if is_total_of_totals else call)
-        if order or window.args.get("spec"):
-            notes.append(_frame(window, words))
-        elif not window.args.get("partition_by"):
-            notes.append(words.say("over all rows", "tüm satırlar üzerinden"))
-    if keys := [words.value(key) for key in window.args.get("partition_by") or ()]:
-        notes.append(words.say("within each {}", "her {} için ayrı").format(words.listed(keys)))
-    if order:
-        notes.append(words.say("by ", "sıralama: ") + word_order(order, None, words))
-    return f"{text} ({'; '.join(notes)})" if notes else text
-
-
-def _frame(window: exp.Window, words: Wording) -> str:
-    """Which rows an aggregate over a window takes."""
-    frame = window.args.get("spec")
-    if not frame:
-        return words.say("running", "birikimli")
-    start = frame.text("start").upper()
-    counts_rows_back = (
-        frame.text("kind").upper() == "ROWS" and frame.text("start_side").upper() == "PRECEDING"
-    )
-    if not counts_rows_back or frame.args.get("end") not in (None, "CURRENT ROW"):
-        return words.unworded(frame)
-    if not start.isdigit():
-        return words.say("running", "birikimli")
-    rows = int(start) + 1
-    return words.say(f"over the last {rows} rows", f"son {rows} satır üzerinden")

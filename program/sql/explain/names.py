@@ -32,13 +32,18 @@ _AS_NAMES = {
     "issued": "düzenleme",
     "ordered": "sipariş",
     "shipped": "gönderim",
+    "delivered": "teslim",
+    "promised": "söz verilen",
+    "staff": "personel",
     "started": "başlangıç",
     "ended": "bitiş",
     "resolved": "çözüm",
     "canceled": "iptal",
     "cancelled": "iptal",
 }
-_ADJECTIVES = frozenset("net brüt ilk son aylık yıllık günlük aktif toplam ortalama".split())
+_ADJECTIVES = frozenset(
+    ["söz verilen", *"net brüt ilk son aylık yıllık günlük aktif toplam ortalama".split()]
+)
 _IRREGULAR_POSSESSIVES = dict(
     pair.split(":")
     for pair in "şehir:şehri isim:ismi saat:saati adet:adedi kayıt:kaydı rol:rolü metin:metni "
@@ -62,6 +67,12 @@ def column_name(column: Column, turkish: bool) -> str:
     if column.name.isdigit() and not column.synonyms:  # it would read as a number
         return f"“{column.name}” sütunu" if turkish else f"column “{column.name}”"
     return _name(column, _column_words(column.name), turkish)
+
+
+def role_name(column: Column, turkish: bool) -> str:
+    """What a key's row is to the row that cites it: the manager, not the manager's id."""
+    words = _column_words(column.name)
+    return _name(column, words[:-1] if len(words) > 1 and words[-1] == "id" else words, turkish)
 
 
 def alias_name(alias: str, turkish: bool) -> str:

@@ -2,17 +2,17 @@
 
 import re
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 
 from sqlglot import exp
 
 from sorgu.retrievers.catalog import Kind
-from sorgu.sql.explain.days import Days, constant_day, day_text, is_now, start_of, stored_day, whole
+from sorgu.retrievers.language.periods.date_ranges import ONE_DAY
+from sorgu.sql.explain.days import Days, constant_day, day_or_now, day_text, stored_day, whole
 from sorgu.sql.explain.idioms import date_part
 from sorgu.sql.explain.wording import Wording
 from sorgu.sql.lineage import stored_column
 
-_DAY = timedelta(days=1)
 _GRAINS = ("day", "week", "month", "quarter", "year")
 _YEAR_OR_MONTH = {"year": re.compile(r"(\d{4})()"), "month": re.compile(r"(\d{4})-?(\d\d)")}
 _END_OF_DAY = re.compile(r"(\d{4}-\d\d-\d\d)[ T]23:59:59(\.9+)?")
@@ -40,9 +40,9 @@ def period_of(test: exp.Expr, words: Wording) -> Period | None:
         return None
     days = Days(low.first, high.last)
     if isinstance(test, exp.GT | exp.GTE):
-        days = Days(low.first if isinstance(test, exp.GTE) else high.last + _DAY, None)
+        days = Days(low.first if isinstance(test, exp.GTE) else high.last + ONE_DAY, None)
     elif isinstance(test, exp.LT | exp.LTE):
-        days = Days(None, high.last if isinstance(test, exp.LTE) else low.first - _DAY)
+        days = Days(None, high.last if isinstance(test, exp.LTE) else low.first - ONE_DAY)
     return Period(words.value(dated), days)
 
 
@@ -89,10 +89,10 @@ def _days(bound: exp.Expr, dated: exp.Expr, grain: str, words: Wording) -> Days 
         bound = exp.Literal.string(end_of_day[1])
     part = date_part(words.plain(bound), words.catalog, words.dialect)
     if part and part[0] == grain:  # the month of today, say
-        day = words.today if is_now(part[1]) else constant_day(part[1], words.today)
-        return whole(grain, start_of(grain, day)) if day and grain in _GRAINS else None
+        day = day_or_now(part[1], words.today)
+        return whole(grain, day) if day and grain in _GRAINS else None
     column = stored_column(words.plain(dated), words.catalog)
     day = constant_day(bound, words.today) or (stored_day(bound, column) if column else None)
     if not day or not date.min.year < day.year < date.max.year:
         return None
-    return whole(grain, day) if grain in _GRAINS and start_of(grain, day) == day else None
+    return whole(grain, day) if grain in _GRAINS and whole(grain, day).first == day else None

@@ -2,9 +2,11 @@
 
 from sqlglot import exp
 
-from sorgu.sql.explain.joins import adds_unmatched_rows, identified, main_sources
-from sorgu.sql.explain.measures import word_order, word_row_count
+from sorgu.sql.explain.joins import adds_unmatched_rows, grouped_sources, identified, main_sources
+from sorgu.sql.explain.measures import word_row_count
 from sorgu.sql.explain.names import alias_name, table_name
+from sorgu.sql.explain.nestings import TopRows, counted_groups, top_rows
+from sorgu.sql.explain.order import word_kept, word_order, word_order_and_limit
 from sorgu.sql.explain.rows import word_filters, word_rows
 from sorgu.sql.explain.values import is_named_later
 from sorgu.sql.explain.wording import Wording
@@ -22,7 +24,7 @@ _SET_OPERATIONS = {
 
 def word_query(query: exp.Expr, words: Wording) -> str:
     if isinstance(query, exp.Select):
-        sentences = [_main_sentence(query, words), *word_filters(query, words)]
+        sentences = _select(query, words)
     elif isinstance(query, exp.SetOperation):
         parts = words.listed([words.step(part) for part in _branches(query)])
         sentences = [words.say(*_SET_OPERATIONS[type(query)]).format(parts)]
@@ -30,21 +32,52 @@ def word_query(query: exp.Expr, words: Wording) -> str:
         sentences = [word_query(query.this, words)]
     else:
         return words.unworded(query)
-    sentences += _order_and_limit(query, words)
+    sentences += word_order_and_limit(query, words)
     return " ".join(_capitalised(sentence, words) for sentence in sentences)
 
 
-def _main_sentence(select: exp.Select, words: Wording) -> str:
+def _select(select: exp.Select, words: Wording) -> list[str]:
+    if top := top_rows(select, words.catalog):
+        sentence = _main_sentence(top.ranked, top.outputs, words)
+        return [sentence, *word_filters(top.ranked, words), _top_sentence(top, words)]
+    if grouped := counted_groups(select):
+        return _count_of_groups(grouped, words)
+    return [_main_sentence(select, select.selects, words), *word_filters(select, words)]
+
+
+def _top_sentence(top: TopRows, words: Wording) -> str:
+    groups = words.listed(_key_names(top.rank.args["partition_by"], [], words))
+    order = word_order(top.rank.args["order"], None, words)
+    kept = word_kept(words.value(top.places), words, with_ties=isinstance(top.rank.this, exp.Rank))
+    return words.say(
+        f"Within each {groups}, {kept} (sorted by {order}).",
+        f"Her {groups} için {kept} (sıralama: {order}).",
+    )
+
+
+def _count_of_groups(grouped: exp.Select, words: Wording) -> list[str]:
+    names = _group_names(grouped, words)
+    groups = words.listed(names)
+    if len(names) > 1:
+        groups = words.say(f"combination of {groups}", f"{groups} birleşimi")
+    rows = _origin_of_rows(grouped, [], words)
+    sentence = words.say(
+        f"Counts each {groups} once, {rows}.", f"{rows} farklı {groups} sayısı hesaplandı."
+    )
+    return [sentence.strip(), *word_filters(grouped, words, counted=groups)]
+
+
+def _main_sentence(select: exp.Select, selects: list[exp.Expr], words: Wording) -> str:
     """What is computed or listed, from which rows, and for each of what."""
-    groups = _group_names(group_keys(select), words)
+    groups = _group_names(select, words)
     ids = [key for key in group_keys(select) if identified(key, words.catalog)]
-    shown = [output for output in select.selects if output not in ids]
+    shown = [output for output in selects if output not in ids]
     shown = [output for output in shown if words.value(output) not in groups]
     measures = [output for output in shown if _is_computed(output)]
     if groups and not measures and select.args.get("order"):
         sort_keys = [key.this for key in select.args["order"].expressions]
         measures = [key for key in sort_keys if _is_computed(key)]
-    outputs = [_output(output, words) for output in select.selects]
+    outputs = [_output(output, words) for output in selects]
     grouping = ""
     if groups and measures:
         labels = [_output(output, words) for output in shown if output not in measures]
@@ -88,53 +121,20 @@ def _output(output: exp.Expr, words: Wording) -> str:
     return text
 
 
-def _group_names(keys: list[exp.Expr], words: Wording) -> list[str]:
+def _group_names(select: exp.Select, words: Wording) -> list[str]:
     """Grouping by a table's key is grouping by its rows, whatever other columns of it follow."""
-    origins = [origin(key, words.catalog) for key in keys]
-    by_row = [
-        id(found.source)
-        for key, found in zip(keys, origins, strict=True)
-        if found and found.column and found.column.primary and identified(key, words.catalog)
-    ]
+    return _key_names(group_keys(select), grouped_sources(select, words.catalog), words)
+
+
+def _key_names(keys: list[exp.Expr], implied: list[exp.Expr], words: Wording) -> list[str]:
     names = []
-    for key, found in zip(keys, origins, strict=True):
+    for key in keys:
+        found = origin(key, words.catalog)
         if table := identified(key, words.catalog):
             names.append(table_name(table, words.turkish))
-        elif not found or id(found.source) not in by_row:
+        elif not found or not any(found.source is source for source in implied):
             names.append(words.value(key))
     return list(dict.fromkeys(names))
-
-
-def _order_and_limit(query: exp.Query, words: Wording) -> list[str]:
-    sentences = []
-    if order := query.args.get("order"):
-        sentences.append(
-            f"{words.say('Sorted by', 'Sıralama:')} {word_order(order, query, words)}."
-        )
-    if offset := query.args.get("offset"):
-        count = words.value(offset.expression)
-        sentences.append(
-            words.say(f"Rows skipped at the start: {count}.", f"İlk {count} satır atlandı.")
-        )
-    if limit := query.args.get("limit"):
-        sentences.append(_limit(limit, bool(offset), words))
-    return sentences
-
-
-def _limit(limit: exp.Expr, after_offset: bool, words: Wording) -> str:
-    options = limit.args.get("limit_options") or exp.LimitOptions()
-    if options.args.get("percent"):
-        return f"{words.unworded(limit)}."
-    count = words.value(limit.expression or limit.args.get("count") or exp.Literal.number(1))
-    if after_offset:
-        text = words.say(f"Rows kept after those: {count}", f"Sonraki {count} satır alındı")
-    elif count == "1":
-        text = words.say("Only the first row is kept", "Yalnızca ilk satır alındı")
-    else:
-        text = words.say(f"The first {count} rows are kept", f"İlk {count} satır alındı")
-    if options.args.get("with_ties"):
-        text += words.say(", with any that tie", ", eşit olanlarla birlikte")
-    return f"{text}."
 
 
 def _branches(query: exp.SetOperation) -> list[exp.Expr]:

@@ -6,11 +6,7 @@ from sorgu.sql.explain.joins import absence_test, is_key_join, main_sources
 from sorgu.sql.explain.names import alias_name
 from sorgu.sql.explain.values import source_name
 from sorgu.sql.explain.wording import Wording
-from sorgu.sql.lineage import (
-    conjuncts,
-    source_table,
-    sources,
-)
+from sorgu.sql.lineage import conjuncts, source_table, sources
 
 _OF_SOURCES = ("sample", "pivots", "joins", "when")
 _WORDED_CLAUSES = frozenset(
@@ -22,21 +18,21 @@ def word_rows(select: exp.Select, words: Wording) -> str:
     return words.listed([source_name(part, words) for part in main_sources(select, words.catalog)])
 
 
-def word_filters(select: exp.Select, words: Wording) -> list[str]:
+def word_filters(select: exp.Select, words: Wording, counted: str = "") -> list[str]:
+    """`counted` names the groups, where only their number is the result."""
     sentences = []
     if tests := row_conditions(select, words):
-        label = (
-            words.say("Condition", "Koşul")
-            if len(tests) == 1
-            else words.say("Conditions", "Koşullar")
-        )
-        sentences.append(f"{label}: {'; '.join(tests)}.")
+        labels = ("Condition", "Koşul") if len(tests) == 1 else ("Conditions", "Koşullar")
+        sentences.append(f"{words.say(*labels)}: {'; '.join(tests)}.")
     for join in select.args.get("joins", []):
         if join.side and not absence_test(join, words.catalog):
             sentences += _outer_join(join, select, words)
     later = [test for name in ("having", "qualify") for test in conjuncts(select.args.get(name))]
     if later:
         label = words.say("Only results where", "Sonuçlarda aranan koşul:")
+        if counted:
+            english = f"Each {counted} is counted only where"
+            label = words.say(english, f"Sayılan her {counted} için aranan koşul:")
         sentences.append(f"{label} {'; '.join(words.conditions(later))}.")
     if (distinct := select.args.get("distinct")) and distinct.args.get("on"):
         keys = words.value(distinct.args["on"])
@@ -117,6 +113,10 @@ def word_presence(rows: str, exists: bool, tests: list[str], words: Wording) -> 
         text = words.say(f"there is some {rows} record", f"{rows} kaydı var")
     else:
         text = words.say(f"there is no {rows} record", f"{rows} kaydı yok")
+    return with_sought(text, tests, words)
+
+
+def with_sought(text: str, tests: list[str], words: Wording) -> str:
     sought = words.say(" and ", " ve ").join(tests)
     return f"{text} ({words.say('where', 'aranan:')} {sought})" if tests else text
 

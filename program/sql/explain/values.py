@@ -6,31 +6,16 @@ from decimal import Decimal
 from sqlglot import exp
 
 from sorgu.retrievers.catalog import Column
+from sorgu.sql.explain.arithmetic import word_arithmetic
 from sorgu.sql.explain.days import is_now
-from sorgu.sql.explain.idioms import date_part
 from sorgu.sql.explain.joins import main_sources
 from sorgu.sql.explain.names import alias_name, column_name, owned, table_name
+from sorgu.sql.explain.times import word_time
 from sorgu.sql.explain.wording import Forms, Wording
 from sorgu.sql.lineage import origin, source_query, source_table, sources
 
 _LONGEST_DEFINITION = 45  # characters; past this, a step's output goes by its name
 _GROUPED_FROM = 10_000  # a smaller number may be a year
-_SIGNS: dict[type[exp.Expr], str] = {exp.Add: "+", exp.Sub: "−", exp.Mul: "×", exp.Div: "÷"}
-_DATE_PARTS = {
-    "year": ("year", "yıl"),
-    "quarter": ("quarter", "çeyrek"),
-    "month": ("month", "ay"),
-    "week": ("week", "hafta"),
-    "day": ("day", "gün"),
-    "hour": ("hour", "saat"),
-    "minute": ("minute", "dakika"),
-    "second": ("second", "saniye"),
-    "quarter of year": ("quarter of the year", "yılın çeyreği"),
-    "month of year": ("month of the year", "yılın ayı"),
-    "week of year": ("week of the year", "yılın haftası"),
-    "day of month": ("day of the month", "ayın günü"),
-    "weekday": ("day of the week", "haftanın günü"),
-}
 _OF_ONE_VALUE: Forms = {
     exp.Abs: ("{} without its sign", "{} (işaretsiz)"),
     exp.Round: ("{} (rounded)", "{} (yuvarlanmış)"),
@@ -49,13 +34,10 @@ def word_value(node: exp.Expr, words: Wording) -> str:
         return words.say("now", "şu an")
     if isinstance(node, exp.Literal | exp.National | exp.Boolean | exp.Null):
         return word_constant(node, None, words)
-    if part := date_part(node, words.catalog, words.dialect):
-        name, dated = words.say(*_DATE_PARTS[part[0]]), words.value(part[1])
-        return words.say(f"{name} of {dated}", f"{name} ({dated})")
-    if type(node) in _SIGNS:
-        return _arithmetic(node, words)
+    if text := word_time(node, words) or word_arithmetic(node, words):
+        return text
     if type(node) in _OF_ONE_VALUE:
-        return words.say(*_OF_ONE_VALUE[type(node)]).format(operand(node.this, words))
+        return words.say(*_OF_ONE_VALUE[type(node)]).format(words.operand(node.this))
     if isinstance(node, exp.Case | exp.If):
         return _choice(node, words)
     return _function(node, words) or words.unworded(node)
@@ -67,9 +49,8 @@ def word_constant(node: exp.Expr, column: Column | None, words: Wording) -> str:
         return words.say("empty", "boş")
     if isinstance(node, exp.Boolean):
         return words.say("yes", "evet") if node.this else words.say("no", "hayır")
-    for code, label in column.labels if column else ():
-        if str(code) == node.name:
-            return f"“{label}” ({code})"
+    if column and node.name in column.shown_labels:
+        return f"“{column.shown_labels[node.name]}” ({node.name})"
     if not node.is_number:
         return f"“{node.name}”"
     number = Decimal(node.name)
@@ -80,12 +61,6 @@ def word_constant(node: exp.Expr, column: Column | None, words: Wording) -> str:
     if words.turkish:
         text = text.translate(str.maketrans(",.", ".,"))
     return f"{text} {column.unit}" if column and column.unit else text
-
-
-def operand(node: exp.Expr, words: Wording) -> str:
-    """A value within a longer phrase: in brackets, if it is itself computed."""
-    text = words.value(node)
-    return f"({text})" if isinstance(words.plain(node), (*_SIGNS, exp.Case, exp.If)) else text
 
 
 def source_name(source: exp.Expr, words: Wording) -> str:
@@ -115,9 +90,8 @@ def _column(node: exp.Expr, words: Wording) -> str:
     name = column_name(found.column, words.turkish)
     select = node.parent_select
     main = main_sources(select, words.catalog) if select else []
-    if (len(main) == 1 and main[0] is found.source) or not source_table(
-        found.source, words.catalog
-    ):
+    is_main = len(main) == 1 and main[0] is found.source
+    if is_main or not source_table(found.source, words.catalog):
         return name
     return owned(source_name(found.source, words), name, words.turkish)
 
@@ -128,7 +102,7 @@ def _output(node: exp.Expr, definition: exp.Expr, source: exp.Expr | None, words
         return words.value(definition)
     query, select = source_query(source), node.parent_select
     text = "" if isinstance(query, exp.SetOperation) else words.value(definition)
-    if not text or len(text) > _LONGEST_DEFINITION:
+    if not text or is_named_later(text):
         text = f"“{alias_name(node.name, words.turkish)}”"
     main = main_sources(select, words.catalog) if select else []
     if query and main != [source]:
@@ -139,46 +113,6 @@ def _output(node: exp.Expr, definition: exp.Expr, source: exp.Expr | None, words
 def is_named_later(definition: str) -> bool:
     """Whether later steps call an output by its name instead of its definition."""
     return len(definition) > _LONGEST_DEFINITION
-
-
-def _arithmetic(node: exp.Expr, words: Wording) -> str:
-    left, right = words.plain(node.this), words.plain(node.expression)
-    if isinstance(node, exp.Sub) and all(map(_is_day_number, node.iter_expressions())):
-        return _between("day", node.expression, node.this, words)
-    if ratio := _percentage(node, left, right, words):
-        return words.say(f"in percent {ratio}", f"yüzde olarak {ratio}")
-    is_sum = isinstance(node, exp.Add | exp.Sub)
-    reads_in_order = is_sum or isinstance(left, exp.Mul | exp.Div)
-    first = words.value(left) if reads_in_order else operand(left, words)
-    binds_tighter = is_sum and isinstance(right, exp.Mul | exp.Div)
-    second = words.value(right) if binds_tighter else operand(right, words)
-    return f"{first} {_SIGNS[type(node)]} {second}"
-
-
-def _percentage(node: exp.Expr, left: exp.Expr, right: exp.Expr, words: Wording) -> str:
-    """The ratio in `100 * a / b` or `a / b * 100`."""
-    product = left if isinstance(node, exp.Div) else node
-    if not isinstance(product, exp.Mul):
-        return ""
-    for factor, other in ((product.left, product.right), (product.right, product.left)):
-        if factor.is_number and factor.to_py() == 100:
-            if isinstance(node, exp.Div):
-                return f"{operand(other, words)} ÷ {operand(right, words)}"
-            if isinstance(words.plain(other), exp.Div):
-                return words.value(other)
-    return ""
-
-
-def _is_day_number(node: exp.Expr) -> bool:
-    return isinstance(node, exp.Anonymous) and node.name.lower() == "julianday"
-
-
-def _between(unit: str, start: exp.Expr, end: exp.Expr, words: Wording) -> str:
-    english, turkish = _DATE_PARTS[unit]
-    first, last = words.value(start), words.value(end)
-    return words.say(
-        f"{english}s from {first} to {last}", f"{first} ile {last} arasındaki {turkish} sayısı"
-    )
 
 
 def _choice(node: exp.Case | exp.If, words: Wording) -> str:
@@ -198,7 +132,6 @@ def _choice(node: exp.Case | exp.If, words: Wording) -> str:
 
 def _function(node: exp.Expr, words: Wording) -> str:
     parts = list(node.iter_expressions())
-    unit = (node.text("unit") or "day").lower().removesuffix("s")
     if isinstance(node, exp.Coalesce):
         others = ", ".join(map(words.value, node.expressions))
         return f"{words.value(node.this)} ({words.say('if empty,', 'boşsa')} {others})"
@@ -208,37 +141,9 @@ def _function(node: exp.Expr, words: Wording) -> str:
     if isinstance(node, exp.JSONExtract | exp.JSONExtractScalar):
         keys = " ".join(key.name for key in node.expression.find_all(exp.JSONPathKey))
         return f"{alias_name(keys, words.turkish)} ({words.value(node.this)})" if keys else ""
-    if isinstance(node, exp.Extract) and node.name.lower() == "epoch":
-        gap = node.expression.unnest()
-        return _between("second", gap.right, gap.left, words) if isinstance(gap, exp.Sub) else ""
     if isinstance(node, exp.Tuple):
         return words.listed([words.value(part) for part in parts])
     if isinstance(node, exp.Substring) and node.text("start") == "1" and node.text("length"):
         whole, length = words.value(node.this), node.text("length")
         return words.say(f"{whole} (its first {length} characters)", f"{whole} (ilk {length} hane)")
-    if isinstance(node, exp.Anonymous) and node.name.lower() in ("date", "datetime") and parts:
-        shifts = [_shift(modifier.name, words) for modifier in parts[1:]]
-        return " ".join([words.value(parts[0]), *shifts]) if all(shifts) else ""
-    if unit not in _DATE_PARTS:
-        return ""
-    if isinstance(node, exp.DateDiff | exp.TimestampDiff):
-        return _between(unit, node.expression, node.this, words)
-    if isinstance(node, exp.Interval) and isinstance(node.this, exp.Literal) and node.unit:
-        return _duration(node.name, unit, words)
-    if isinstance(node, exp.DateAdd | exp.DateSub) and isinstance(node.expression, exp.Literal):
-        sign = "+" if isinstance(node, exp.DateAdd) else "−"
-        return f"{words.value(node.this)} {sign} {_duration(node.expression.name, unit, words)}"
     return ""
-
-
-def _shift(modifier: str, words: Wording) -> str:
-    """SQLite's '-3 days'."""
-    shift = re.fullmatch(r"([+-]?)(\d+) (\w+?)s?", modifier)
-    if not shift or shift[3] not in _DATE_PARTS:
-        return ""
-    return f"{'−' if shift[1] == '-' else '+'} {_duration(shift[2], shift[3], words)}"
-
-
-def _duration(amount: str, unit: str, words: Wording) -> str:
-    english, turkish = _DATE_PARTS[unit]
-    return f"{amount} {words.say(english if amount == '1' else english + 's', turkish)}"

@@ -19,6 +19,8 @@ from sorgu.sql.parse import node_text
 
 Forms = dict[type[exp.Expr], tuple[str, str]]  # for each kind of node, its English and Turkish
 
+_COMPUTED = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Case, exp.If)
+
 
 class Wording(ABC):
     """Values, conditions and queries contain each other, and reach each other through this."""
@@ -51,6 +53,11 @@ class Wording(ABC):
 
     def say(self, english: str, turkish: str) -> str:
         return turkish if self.turkish else english
+
+    def operand(self, node: exp.Expr) -> str:
+        """A value within a longer phrase: in brackets, if it is itself computed."""
+        text = self.value(node)
+        return f"({text})" if isinstance(self.plain(node), _COMPUTED) else text
 
     def listed(self, phrases: Sequence[str]) -> str:
         if len(phrases) < 2:

@@ -13,7 +13,9 @@ from tests.support import DATA
 TODAY = date(2026, 3, 11)
 # Blocks of a query, its Turkish and its English.
 CASES = [
-    block.splitlines() for block in (DATA / "explanations.txt").read_text("utf-8").split("\n\n")
+    block.splitlines()
+    for name in ("explanations.txt", "explanations_of_plans.txt")
+    for block in (DATA / name).read_text("utf-8").split("\n\n")
 ]
 
 
@@ -39,6 +41,22 @@ def test_stored_forms_read_as_the_plain_column(firm, dialect):
             f"Computes the sum of amount from the payment records, for each {grain} of paid date. "
             "Condition: paid date is from 1 January 2026 to 31 March 2026 inclusive."
         )
+
+
+@pytest.mark.parametrize("dialect", ["sqlite", "postgres", "mysql", "duckdb", "trino", "tsql"])
+def test_seconds_that_are_divided_read_as_days(firm, dialect):
+    seconds = stored_forms.seconds_between("created_at", "due_date", dialect)
+    assert explained(f"SELECT {seconds} / 86400.0 FROM invoice", firm.catalog, "en", dialect) == (
+        "Computes days from created date to due date from the invoice records."
+    )
+
+
+def test_part_of_a_key_does_not_hide_other_groupings(firm):
+    line = firm.catalog["invoice_line"]
+    columns = tuple(replace(column, primary=column.name.endswith("_id")) for column in line.columns)
+    catalog = Catalog((firm.catalog["invoice"], replace(line, columns=columns)))
+    sql = "SELECT COUNT(*) FROM invoice_line GROUP BY invoice_id, quantity"
+    assert explained(sql, catalog, "en").endswith("for each invoice and quantity.")
 
 
 def test_a_join_that_has_no_wording_is_quoted(firm):
@@ -81,6 +99,7 @@ NESTINGS = [
     "NOT EXISTS (SELECT 1 FROM payment p WHERE p.invoice_id = i.id AND @)",
     "i.id IN (SELECT invoice_id FROM payment WHERE @ GROUP BY 1 HAVING COUNT(*) > #)",
     "i.total > (SELECT AVG(price) FROM product WHERE @)",
+    "EXISTS (SELECT 1 FROM customer WHERE id IN (SELECT referrer_id FROM customer WHERE @))",
     "CASE WHEN @ THEN # END = #",
 ]
 QUERIES = [
@@ -91,6 +110,9 @@ QUERIES = [
     "WITH t AS (SELECT * FROM invoice i WHERE @) SELECT COUNT(*) FROM t i WHERE @",
     "SELECT i.id FROM invoice i WHERE @ EXCEPT SELECT i.id FROM invoice i WHERE @",
     "SELECT n FROM (SELECT COUNT(*) n FROM invoice i WHERE @) ORDER BY n > #",
+    "SELECT COUNT(*) FROM (SELECT 1 FROM invoice i WHERE @ GROUP BY status HAVING SUM(@) > #)",
+    "SELECT id FROM (SELECT i.id, RANK() OVER (PARTITION BY @ ORDER BY SUM(@)) AS place "
+    "FROM invoice i WHERE @ GROUP BY i.id HAVING SUM(@) > #) WHERE place <= # LIMIT #",
 ]
 
 
