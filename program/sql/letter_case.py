@@ -33,7 +33,7 @@ class _Match:
     in_capitals: bool
 
 
-def small_letters(text: str) -> str:
+def _small_letters(text: str) -> str:
     """Lower case, with i, İ, ı and I as one."""
     return ascii_lower(text.translate(_SMALL))
 
@@ -54,7 +54,7 @@ def letter_case_edits(tree: exp.Expr, sql: str, catalog: Catalog, dialect: str) 
         if not subject_span or len(text_spans) < len(match.texts):
             continue
         letters = _TO_CAPITAL if match.in_capitals else _TO_SMALL
-        in_one_case = _capital_letters if match.in_capitals else small_letters
+        in_one_case = _capital_letters if match.in_capitals else _small_letters
         sought = [in_one_case(text.name) for text in match.texts]
         needed = ascii_lower("".join(sought))
         subject = sql[subject_span]
@@ -131,10 +131,10 @@ def _is_fully_known(column: Column) -> bool:
 
 
 def _differs(text: str, cells: list[str], is_pattern: bool) -> bool:
-    as_written, as_turkish = ascii_lower(text), small_letters(text)
+    as_written, as_turkish = ascii_lower(text), _small_letters(text)
     for cell in cells:
         before = _matches(as_written, ascii_lower(cell), is_pattern)
-        if before != _matches(as_turkish, small_letters(cell), is_pattern):
+        if before != _matches(as_turkish, _small_letters(cell), is_pattern):
             return True
     return False
 

@@ -43,12 +43,6 @@ def parse_query(sql: str, dialect: str) -> exp.Query:
     return tree
 
 
-def lacks_condition(join: exp.Join) -> bool:
-    """Whether a JOIN was written with no ON. A comma, CROSS JOIN and ON TRUE are meant."""
-    has_condition = join.args.get("on") or join.args.get("using") or join.method
-    return not has_condition and (join.kind == "INNER" or bool(join.side))
-
-
 def write_query(tree: exp.Expr, dialect: str, **options: Any) -> str:
     try:
         return tree.sql(dialect, **options)
@@ -117,7 +111,10 @@ def _check_table_functions(tree: exp.Query, sql: str) -> None:
 
 
 def _keep_joins_bare(tree: exp.Query, tokens: list[Token]) -> None:
-    """sqlglot reads a JOIN that lacks its ON as CROSS JOIN or ON TRUE, which look intended."""
+    """sqlglot reads a JOIN that lacks its ON as CROSS JOIN or ON TRUE, which look intended.
+
+    Written back so, a query that an engine refuses would run, and pair every row with every other.
+    """
     pairs = list(pairwise(token.token_type for token in tokens))
     says_on_true = (TokenType.ON, TokenType.TRUE) in pairs
     after_plain_join = {

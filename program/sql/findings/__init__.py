@@ -11,12 +11,11 @@ from sorgu.message import Message
 from sorgu.retrievers.catalog import Catalog
 from sorgu.sql.compare import Rows
 from sorgu.sql.findings.contents import copied_table, unstored_text
+from sorgu.sql.findings.dates import local_date, lost_last_day, other_day, text_as_date
 from sorgu.sql.findings.nulls import equals_null, not_in_nulls, nulls_first
-from sorgu.sql.findings.numbers import number_for_column, whole_division
-from sorgu.sql.findings.other_day import other_day
+from sorgu.sql.findings.numbers import number_for_column, text_as_number, whole_division
 from sorgu.sql.findings.query import Examined
 from sorgu.sql.findings.repeats import repeated_rows
-from sorgu.sql.findings.stored_text import local_date, lost_last_day, text_as_date, text_as_number
 from sorgu.sql.findings.units import other_unit
 from sorgu.sql.parse import parse_query
 

@@ -46,6 +46,11 @@ def unstored_text(query: Examined) -> Iterator[Message]:
 def _stored_as(text: str, column: Column) -> list[object]:
     if any(str(code) == text for code, _ in column.labels):
         return []
-    codes = [code for code, label in column.labels if fold(label) == fold(text)]
+    codes = [code for code, label in column.labels if fold(text) in _wordings(label)]
     spellings = [value for value in column.values if fold(value) == fold(text)]
     return codes or [*spellings]
+
+
+def _wordings(label: str) -> list[str]:
+    """A label may list several: "mont, kaban, palto"."""
+    return [fold(wording) for wording in (label, *label.split(", "))]

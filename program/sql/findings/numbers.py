@@ -8,13 +8,15 @@ from sqlglot import exp
 from sorgu.message import Message
 from sorgu.retrievers.catalog import Column, Kind
 from sorgu.sql.dialects import engine
-from sorgu.sql.findings.query import Examined
+from sorgu.sql.findings.query import Examined, compared_with, is_ordered
 from sorgu.sql.lineage import source_table, sources, traced
 from sorgu.sql.names import identifier
+from sorgu.sql.stored_forms import as_number, number_replacements
 
 _WHOLE_TYPE = re.compile(r"(tiny|small|medium|big)?(int|integer|serial)\d?\b", re.IGNORECASE)
 _KEEP_WHOLENESS = (exp.Add, exp.Sub, exp.Mul, exp.Neg, exp.Abs, exp.Min, exp.Max, exp.Coalesce)
 _PASS_ON_FIRST = (exp.Nullif, exp.Window, exp.Filter, exp.Lag, exp.Lead, exp.Alias)
+_ARITHMETIC = (exp.Sum, exp.Avg, exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Round, exp.Abs)
 _MAX_DEPTH = 16  # each output of a CTE may use the last one's twice, which doubles the work
 
 
@@ -49,6 +51,47 @@ def number_for_column(query: Examined) -> Iterator[Message]:
                 f"{number.name}, aynı addaki sütun olarak değil, sayı olarak okunuyor.",
                 "number_for_column",
             )
+
+
+def text_as_number(query: Examined) -> Iterator[Message]:
+    for node, column in query.stored_columns():
+        if column.profile.kind != Kind.NUMBER_AS_TEXT:
+            continue
+        parent = _user(node)
+        is_cast = isinstance(parent, exp.Cast) and parent.to.is_type(*exp.DataType.NUMERIC_TYPES)
+        is_computed = is_cast or isinstance(parent, _ARITHMETIC)
+        misread = is_computed and bool(number_replacements(column))
+        if misread or (is_ordered(node) and _misordered(node, column, query.dialect)):
+            right = as_number(query.text(node), column, query.dialect)
+            form = column.profile.format or "1234.5"
+            yield Message(
+                f"{column.name} holds numbers as text, written like '{form}', so it is not summed, "
+                f"sorted or compared by its value. {right} reads it as a number.",
+                f"{column.name} sütununda sayılar metin olarak ({form} biçiminde) tutuluyor; "
+                "toplama, sıralama ve karşılaştırma yanlış sonuç verebilir.",
+                "text_as_number",
+            )
+
+
+def _user(node: exp.Expr) -> exp.Expr | None:
+    """The operation that takes the cells of `node`, past any that hand them on as they are."""
+    parent = node.parent
+    while isinstance(parent, exp.Paren | exp.Coalesce | exp.Nullif | exp.Trim | exp.If | exp.Case):
+        parent = parent.parent
+    return parent
+
+
+def _misordered(node: exp.Column, column: Column, dialect: str) -> bool:
+    """Texts of one length, such as years, sort as their numbers do."""
+    numbers = [side for side in compared_with(node) if side.is_number]
+    if number_replacements(column):
+        return True
+    if numbers and dialect != "sqlite":  # other engines convert the text, or refuse
+        return False
+    texts = [str(cell) for cell in column.pool if cell not in (None, "")]
+    texts += [side.name for side in compared_with(node) if isinstance(side, exp.Literal)]
+    shapes = {len(text.partition(".")[0]) for text in texts}
+    return len(shapes) > 1 or any(text.startswith("-") for text in texts)
 
 
 def _drops_fraction_on_purpose(division: exp.Div) -> bool:

@@ -9,10 +9,10 @@ from sqlglot import exp
 from sorgu.errors import QueryError
 from sorgu.retrievers.catalog import Catalog, Column
 from sorgu.sql.compare import Rows
-from sorgu.sql.lineage import stored_column
+from sorgu.sql.lineage import by_position, stored_column
 from sorgu.sql.parse import node_text, write_query
 
-RANGE_TESTS = (exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between)
+_RANGE_TESTS = (exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +59,16 @@ def rows_of(select: exp.Select, tests: Sequence[exp.Expr] = ()) -> exp.Select:
 def compared_with(node: exp.Expr) -> list[exp.Expr]:
     """The other operands of the comparison that `node` is an operand of."""
     test = node.parent
-    if not isinstance(test, (*RANGE_TESTS, exp.EQ, exp.NEQ, exp.In)):
+    if not isinstance(test, (*_RANGE_TESTS, exp.EQ, exp.NEQ, exp.In)):
         return []
     return [side for side in test.iter_expressions() if side is not node]
+
+
+def is_ordered(node: exp.Column) -> bool:
+    """Whether the order of a column's cells matters: it is sorted, or tested against a bound."""
+    if isinstance(node.parent, (exp.Ordered, exp.Min, exp.Max, *_RANGE_TESTS)):
+        return True
+    select = node.parent_select
+    if not select or not select.args.get("order"):
+        return False
+    return any(by_position(key.this, select) is node for key in select.args["order"].expressions)

@@ -21,10 +21,10 @@ def fix(
     A query that runs is never touched, and what the guard refuses stays refused.
     """
     error = compile_error(sql)
-    if not can_be_fixed(error):
+    if not _can_be_fixed(error):
         return sql, []
     tried = {sql}
-    for reading, changes in readings(sql, dialect):
+    for reading, changes in _readings(sql, dialect):
         with suppress(QueryError):
             fixed, renamed = fix_names(reading, catalog, dialect)
             if fixed not in tried and not compile_error(fixed):
@@ -33,11 +33,11 @@ def fix(
     return sql, []
 
 
-def can_be_fixed(error: QueryError | None) -> bool:
+def _can_be_fixed(error: QueryError | None) -> bool:
     return error is not None and not error.final and not isinstance(error, LimitError)
 
 
-def readings(sql: str, dialect: str) -> Iterator[tuple[str, list[Message]]]:
+def _readings(sql: str, dialect: str) -> Iterator[tuple[str, list[Message]]]:
     """`sql` as it stands, then translated from each dialect that it may be written in."""
     title = dialect_title(dialect)
     change = Message(

@@ -33,7 +33,7 @@ def fix_names(sql: str, catalog: Catalog, dialect: str) -> tuple[str, list[Messa
     return sql, changes
 
 
-def tables_meant(node: exp.Table, catalog: Catalog) -> list[Table]:
+def _tables_meant(node: exp.Table, catalog: Catalog) -> list[Table]:
     if table := stored(node, catalog):
         return [table]
     if node.db and any(fold(table.schema) == fold(node.db) for table in catalog.tables):
@@ -47,7 +47,7 @@ def tables_meant(node: exp.Table, catalog: Catalog) -> list[Table]:
 
 def _table_edits(tree: exp.Query, catalog: Catalog, dialect: str) -> Iterator[Edit]:
     for node in physical_tables(tree):
-        meant = tables_meant(node, catalog)
+        meant = _tables_meant(node, catalog)
         if len(meant) != 1:
             continue
         table = meant[0]

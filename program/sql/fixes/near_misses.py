@@ -6,7 +6,7 @@ from functools import lru_cache
 from rapidfuzz.distance import OSA
 
 from sorgu.retrievers.catalog import Table
-from sorgu.retrievers.language.text import fold, tokens
+from sorgu.retrievers.language.text import fold, squeeze
 
 _PLURAL_ENDINGS = ("s", "es", "ler", "lar")
 _SHORT_NAME = 6  # letters; below this, one changed letter makes another word: date, rate
@@ -16,8 +16,8 @@ _SAME, _PLURAL, _TYPO = 0, 1, 2
 @lru_cache(maxsize=1024)
 def near_misses(name: str, names: tuple[str, ...]) -> list[str]:
     """The closest of `names`, if they differ by no more than spelling, a plural or a typo."""
-    wanted = "".join(tokens(name))
-    distances = {other: _distance(wanted, "".join(tokens(other))) for other in names}
+    wanted = squeeze(name)
+    distances = {other: _distance(wanted, squeeze(other)) for other in names}
     least = min(distances.values(), default=math.inf)
     return [other for other, distance in distances.items() if distance == least < math.inf]
 

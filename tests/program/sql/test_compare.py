@@ -74,13 +74,15 @@ TABLES = st.lists(st.tuples(*[st.sampled_from([0, 1, None])] * 3), min_size=3, m
 @given(TABLES, st.data())
 def test_shuffling_changes_nothing(rows, data):
     order = data.draw(st.permutations(range(3)))
-    assert same_rows(rows, [[row[at] for at in order] for row in data.draw(st.permutations(rows))])
+    assert same_rows(
+        rows, [[row[place] for place in order] for row in data.draw(st.permutations(rows))]
+    )
 
 
 @given(TABLES, TABLES)
 def test_it_agrees_with_trying_every_column_order(first, second):
     expected = any(
-        Counter(first) == Counter(tuple(row[at] for at in order) for row in second)
+        Counter(first) == Counter(tuple(row[place] for place in order) for row in second)
         for order in permutations(range(3))
     )
     assert same_rows(first, second) == expected

@@ -7,9 +7,11 @@ from sorgu.retrievers.catalog import Catalog
 from sorgu.sql.empty import is_empty
 from sorgu.sql.findings import findings
 from sorgu.sql.parse import parse_query
+from tests.support import DATA
 
 LINES = "FROM invoice i JOIN invoice_line l ON l.invoice_id = i.id"
 PAYMENTS = "JOIN payment p ON p.invoice_id = i.id"
+PLANNED = DATA / "explanations_of_plans.txt"
 
 FOUND = {
     "repeated_rows": [
@@ -86,6 +88,7 @@ RIGHT = [
     "WITH payment AS (SELECT 1 AS amount) SELECT SUM(amount) FROM payment",
     "SELECT name FROM customer WHERE city = 'Rize'",
     "not SQL at all",
+    *(block.splitlines()[0] for block in PLANNED.read_text("utf-8").split("\n\n")),
 ]
 QUESTION = "5 dakikadan uzun olanlar hangileri?"
 
@@ -137,7 +140,7 @@ def test_a_backup_may_be_asked_for(firm):
 
 def test_a_label_is_not_its_code(firm):
     invoice = firm.catalog["invoice"]
-    status = replace(invoice.column("status"), labels=(("void", "İptal"),))
+    status = replace(invoice.column("status"), labels=(("void", "Geçersiz, İptal"),))
     catalog = Catalog((replace(invoice, columns=(status,)),))
     [finding] = findings("SELECT 1 FROM invoice WHERE status = 'iptal'", catalog, "sqlite", "")
     assert "'void'" in finding and "'void'" in finding.text("tr")

@@ -1,9 +1,8 @@
 import pytest
-from sqlglot import exp
 
 from sorgu.errors import RefusedError
 from sorgu.sql.names import physical_tables
-from sorgu.sql.parse import lacks_condition, parse_query
+from sorgu.sql.parse import parse_query
 
 UNPIVOT = "UNPIVOT budget ON a, b INTO NAME year VALUE amount"
 
@@ -23,9 +22,9 @@ def test_into_still_writes_elsewhere(sql):
 
 @pytest.mark.parametrize("dialect", ["sqlite", "postgres", "mysql"])
 @pytest.mark.parametrize(
-    ("joined", "lacks"),
-    [("JOIN b", True), ("LEFT JOIN b", True), (", b", False), ("JOIN b ON TRUE", False)],
+    ("joined", "written"),
+    [("JOIN b", "INNER JOIN b"), ("LEFT JOIN b", "LEFT JOIN b"), ("JOIN b ON TRUE",) * 2],
 )
-def test_only_a_join_with_no_on_lacks_its_condition(joined, lacks, dialect):
-    join = parse_query(f"SELECT 1 FROM a {joined}", dialect).find(exp.Join)
-    assert lacks_condition(join) == lacks
+def test_a_join_with_no_on_gains_no_condition(joined, written, dialect):
+    tree = parse_query(f"SELECT 1 FROM a {joined}", dialect)
+    assert tree.sql("postgres") == f"SELECT 1 FROM a {written}"

@@ -1,4 +1,4 @@
-"""Numbers and dates that are stored in another form, and used as if they were not."""
+"""Dates that are read in another form than they have, or counted from the wrong day."""
 
 import re
 from collections.abc import Iterator
@@ -9,41 +9,14 @@ from sqlglot import exp
 from sorgu.message import Message
 from sorgu.retrievers.catalog import Column, Kind
 from sorgu.retrievers.language.numbers import read_date
-from sorgu.sql.findings.query import RANGE_TESTS, Examined, compared_with
-from sorgu.sql.lineage import by_position
-from sorgu.sql.stored_forms import (
-    TICKS_PER_SECOND,
-    as_date,
-    as_number,
-    number_replacements,
-    sorts_by_date,
-)
+from sorgu.sql.clock import clock_in
+from sorgu.sql.findings.query import Examined, compared_with, is_ordered
+from sorgu.sql.stored_forms import TICKS_PER_SECOND, as_date, sorts_by_date
 
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
-_ARITHMETIC = (exp.Sum, exp.Avg, exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Round, exp.Abs)
 _DATE_FUNCTIONS = (exp.Date, exp.TsOrDsToTimestamp, exp.TsOrDsToDate, exp.Year, exp.Month)
 _SQLITE_DATE_FUNCTIONS = ("date", "datetime", "julianday", "strftime")
 _TODAY = (exp.CurrentDate, exp.CurrentTimestamp)
-
-
-def text_as_number(query: Examined) -> Iterator[Message]:
-    for node, column in query.stored_columns():
-        if column.profile.kind != Kind.NUMBER_AS_TEXT:
-            continue
-        parent = _user(node)
-        is_cast = isinstance(parent, exp.Cast) and parent.to.is_type(*exp.DataType.NUMERIC_TYPES)
-        is_computed = is_cast or isinstance(parent, _ARITHMETIC)
-        misread = is_computed and bool(number_replacements(column))
-        if misread or (_is_ordered(node) and _misordered(node, column, query.dialect)):
-            right = as_number(query.text(node), column, query.dialect)
-            form = column.profile.format or "1234.5"
-            yield Message(
-                f"{column.name} holds numbers as text, written like '{form}', so it is not summed, "
-                f"sorted or compared by its value. {right} reads it as a number.",
-                f"{column.name} sütununda sayılar metin olarak ({form} biçiminde) tutuluyor; "
-                "toplama, sıralama ve karşılaştırma yanlış sonuç verebilir.",
-                "text_as_number",
-            )
 
 
 def text_as_date(query: Examined) -> Iterator[Message]:
@@ -51,7 +24,7 @@ def text_as_date(query: Examined) -> Iterator[Message]:
         kind = column.profile.kind
         if kind != Kind.DATE_AS_TEXT and kind not in TICKS_PER_SECOND:
             continue
-        misordered = kind == Kind.DATE_AS_TEXT and _is_ordered(node) and not sorts_by_date(column)
+        misordered = kind == Kind.DATE_AS_TEXT and is_ordered(node) and not sorts_by_date(column)
         if misordered or _taken_for_iso(node, query.dialect):
             form = column.profile.format or kind.value
             right = as_date(query.text(node), column, query.dialect)
@@ -94,34 +67,16 @@ def lost_last_day(query: Examined) -> Iterator[Message]:
             )
 
 
-def _user(node: exp.Expr) -> exp.Expr | None:
-    """The operation that takes the cells of `node`, past any that hand them on as they are."""
-    parent = node.parent
-    while isinstance(parent, exp.Paren | exp.Coalesce | exp.Nullif | exp.Trim | exp.If | exp.Case):
-        parent = parent.parent
-    return parent
-
-
-def _is_ordered(node: exp.Column) -> bool:
-    if isinstance(node.parent, (exp.Ordered, exp.Min, exp.Max, *RANGE_TESTS)):
-        return True
-    select = node.parent_select
-    if not select or not select.args.get("order"):
-        return False
-    return any(by_position(key.this, select) is node for key in select.args["order"].expressions)
-
-
-def _misordered(node: exp.Column, column: Column, dialect: str) -> bool:
-    """Texts of one length, such as years, sort as their numbers do."""
-    numbers = [side for side in compared_with(node) if side.is_number]
-    if number_replacements(column):
-        return True
-    if numbers and dialect != "sqlite":  # other engines convert the text, or refuse
-        return False
-    texts = [str(cell) for cell in column.pool if cell not in (None, "")]
-    texts += [side.name for side in compared_with(node) if isinstance(side, exp.Literal)]
-    shapes = {len(text.partition(".")[0]) for text in texts}
-    return len(shapes) > 1 or any(text.startswith("-") for text in texts)
+def other_day(query: Examined) -> Iterator[Message]:
+    clock = clock_in(query.sql)
+    if clock and query.today and query.today != date.today():
+        yield Message(
+            f"{clock} reads the database's clock, but the question is asked as of {query.today}. "
+            "Its dates must be counted from that day.",
+            f"Sorgu gerçek tarihi esas alıyor; oysa soru {query.today:%d.%m.%Y} tarihine göre "
+            "soruldu.",
+            "other_day",
+        )
 
 
 def _taken_for_iso(node: exp.Column, dialect: str) -> bool:
