@@ -38,11 +38,12 @@ def word_query(query: exp.Expr, words: Wording) -> str:
 
 def _select(select: exp.Select, words: Wording) -> list[str]:
     if top := top_rows(select, words.catalog):
-        sentence = _main_sentence(top.ranked, top.outputs, words)
+        sentence = _main_sentence(top.ranked, top.outputs, top.rank.args["order"], words)
         return [sentence, *word_filters(top.ranked, words), _top_sentence(top, words)]
     if grouped := counted_groups(select):
         return _count_of_groups(grouped, words)
-    return [_main_sentence(select, select.selects, words), *word_filters(select, words)]
+    sentence = _main_sentence(select, select.selects, select.args.get("order"), words)
+    return [sentence, *word_filters(select, words)]
 
 
 def _top_sentence(top: TopRows, words: Wording) -> str:
@@ -67,15 +68,17 @@ def _count_of_groups(grouped: exp.Select, words: Wording) -> list[str]:
     return [sentence.strip(), *word_filters(grouped, words, counted=groups)]
 
 
-def _main_sentence(select: exp.Select, selects: list[exp.Expr], words: Wording) -> str:
+def _main_sentence(
+    select: exp.Select, selects: list[exp.Expr], order: exp.Order | None, words: Wording
+) -> str:
     """What is computed or listed, from which rows, and for each of what."""
     groups = _group_names(select, words)
     ids = [key for key in group_keys(select) if identified(key, words.catalog)]
     shown = [output for output in selects if output not in ids]
     shown = [output for output in shown if words.value(output) not in groups]
     measures = [output for output in shown if _is_computed(output)]
-    if groups and not measures and select.args.get("order"):
-        sort_keys = [key.this for key in select.args["order"].expressions]
+    if groups and not measures and order:
+        sort_keys = [key.this for key in order.expressions]
         measures = [key for key in sort_keys if _is_computed(key)]
     outputs = [_output(output, words) for output in selects]
     grouping = ""
