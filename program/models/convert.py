@@ -1,4 +1,4 @@
-"""Convert a Llama-architecture checkpoint with a byte-level BPE vocabulary to a 4-bit GGUF file."""
+"""Convert a SmolLM checkpoint to a 4-bit GGUF file."""
 
 import ctypes
 import json
@@ -9,20 +9,30 @@ from typing import Any
 import gguf
 import llama_cpp
 import numpy as np
+from gguf import TokenType
 from safetensors import safe_open
 
 from sorgu.models.failures import ModelFailedError
 
+# llama.cpp hard-codes each pre-tokenizer, and a wrong one would garble every prompt. These are its
+# names, by a checkpoint's architecture and the steps of its pre-tokenizer.
+_PRE_TOKENIZERS = {
+    ("llama", "Digits", "ByteLevel"): "smollm",
+    ("smollm3", "Split", "ByteLevel"): "llama-bpe",
+}
 
-def check_convertible(checkpoint: Path) -> None:
-    """llama.cpp hard-codes each pre-tokenizer, and a wrong one would garble every prompt."""
+
+def pre_tokenizer(checkpoint: Path) -> str:
+    """llama.cpp's name for it. Raises for a checkpoint that cannot be converted."""
     splitter = _read(checkpoint, "tokenizer").get("pre_tokenizer") or {}
     steps = [step["type"] for step in splitter.get("pretokenizers", [])]
-    if _read(checkpoint, "config").get("model_type") != "llama" or steps != ["Digits", "ByteLevel"]:
+    kind = (_read(checkpoint, "config").get("model_type", ""), *steps)
+    if kind not in _PRE_TOKENIZERS:
         raise ModelFailedError(
             "Only SmolLM checkpoints can be converted: name a GGUF file or repository instead.",
             "model_file",
         )
+    return _PRE_TOKENIZERS[kind]
 
 
 def convert(checkpoint: Path, target: Path) -> None:
@@ -30,7 +40,7 @@ def convert(checkpoint: Path, target: Path) -> None:
     config, tokenizer = _read(checkpoint, "config"), _read(checkpoint, "tokenizer")
     with tempfile.TemporaryDirectory(dir=target.parent) as folder:
         full, small = Path(folder, "f16.gguf"), Path(folder, "q4.gguf")
-        writer = gguf.GGUFWriter(full, "llama", use_temp_file=True)
+        writer = gguf.GGUFWriter(full, config["model_type"], use_temp_file=True)
         _add_shape(writer, config)
         _add_vocabulary(writer, tokenizer, checkpoint)
         _add_tensors(writer, config, checkpoint)
@@ -66,15 +76,18 @@ def _add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
 
 
 def _add_vocabulary(writer: gguf.GGUFWriter, tokenizer: dict[str, Any], checkpoint: Path) -> None:
-    ids = tokenizer["model"]["vocab"]
-    special = {token["content"] for token in tokenizer["added_tokens"]}
+    added = tokenizer["added_tokens"]
+    ids = tokenizer["model"]["vocab"] | {token["content"]: token["id"] for token in added}
     tokens = sorted(ids, key=ids.get)
+    # A reply's text leaves control tokens out, and it must keep a mark such as <think>.
+    types = {
+        token["content"]: TokenType.CONTROL if token["special"] else TokenType.USER_DEFINED
+        for token in added
+    }
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(pre_tokenizer(checkpoint))
     writer.add_token_list(tokens)
-    writer.add_token_types(
-        [gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens]
-    )
+    writer.add_token_types([types.get(token, TokenType.NORMAL) for token in tokens])
     vocabulary = gguf.SpecialVocab(checkpoint, load_merges=True)
     vocabulary.add_special_token["bos"] = False  # the chat template writes its own
     vocabulary.add_to_gguf(writer, quiet=True)

@@ -107,7 +107,7 @@ def _convert(name: str, folder: Path) -> Path:
     target = _converted(folder.resolve().as_posix().replace(":", "") if folder.is_dir() else name)
     if target.exists():
         return target
-    from sorgu.models.convert import check_convertible, convert
+    from sorgu.models.convert import convert, pre_tokenizer
 
     def fetch(*patterns: str) -> Path:
         if folder.is_dir():
@@ -115,7 +115,8 @@ def _convert(name: str, folder: Path) -> Path:
         with _hub_errors(name):
             return Path(hub.snapshot_download(name, allow_patterns=list(patterns)))
 
-    check_convertible(fetch("*config.json", "tokenizer.json", "special_tokens_map.json"))
+    # An unknown kind is refused here, before its weights are downloaded.
+    pre_tokenizer(fetch("*config.json", "tokenizer.json", "special_tokens_map.json", "*.jinja"))
     checkpoint = fetch("model*.safetensors")
     target.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(target.with_suffix(".lock")):
