@@ -1,15 +1,13 @@
-"""What an optimiser learns from an answer: its score, a demo, or words on what was wrong."""
+"""Say what was wrong with an answer, to the model that rewrites the instructions."""
 
 import math
 from collections import Counter
-from dataclasses import dataclass
 from typing import Any
 
 import dspy
 
 from sorgu.evals.datasets import parse, run_whole
 from sorgu.evals.metrics import RULES, is_sorted, predicted_rows
-from sorgu.prompts.facts import FOLLOW_UP
 from sorgu.sql.compare import Rows, holds_gold, same_rows
 from sorgu.sql.names import physical_tables
 
@@ -17,52 +15,26 @@ _SHOWN_ATTEMPTS = 4
 _SCALES = (100, 1000)  # of a wrong unit
 
 
-@dataclass(frozen=True)
-class Metrics:
-    rule: str = "spider"
-
-    def for_demos(self, gold: dspy.Example, prediction: Any, trace: Any = None) -> float:
-        """The score. It also leaves only right SQL in the trace, of which demos are made.
-
-        An answer can be right because a fix or a repair rescued a wrong first query.
-        """
-        score = RULES[self.rule](gold, prediction)
-        if score and trace:
-            trace[:] = [step for step in trace if "faulty_queries" not in step[1]]
-            for _, _, outputs in trace:
-                if "sql" in outputs:
-                    outputs["sql"] = reply_for(
-                        prediction.sql, prediction.follows_up, prediction.reason
-                    )
-        return score
-
-    def with_feedback(
-        self,
-        gold: dspy.Example,
-        prediction: Any,
-        trace: Any = None,
-        pred_name: str | None = None,
-        pred_trace: Any = None,
-    ) -> dspy.Prediction:
-        """For GEPA: errors, findings, and how the results differ. No cell is quoted."""
-        score = RULES[self.rule](gold, prediction)
-        faulty = [attempt for attempt in prediction.attempts if attempt.problem]
-        lines = [f"{attempt.sql} -- {attempt.problem}" for attempt in faulty[:_SHOWN_ATTEMPTS]]
-        lines += prediction.findings
-        if score:
-            lines.append("The result is right.")
-        elif gold.query is None:
-            lines.append("The data cannot answer this question, so the right reply is NONE.")
-        else:
-            lines += [*_differences(gold, prediction), f"A right query: {gold.query}"]
-        return dspy.Prediction(score=score, feedback="\n".join(lines))
-
-
-def reply_for(sql: str | None, follows_up: bool = False, reason: str = "") -> str:
-    """The reply that a demo shows for an answer."""
-    if not sql:
-        return f"NONE: {reason}" if reason else "NONE"
-    return f"{FOLLOW_UP}\n{sql}" if follows_up else sql
+def score_with_feedback(
+    rule: str,
+    gold: dspy.Example,
+    prediction: Any,
+    trace: Any = None,
+    pred_name: str | None = None,
+    pred_trace: Any = None,
+) -> dspy.Prediction:
+    """GEPA's metric: errors, findings, and how the results differ. No cell is quoted."""
+    score = RULES[rule](gold, prediction)
+    faulty = [attempt for attempt in prediction.attempts if attempt.problem]
+    lines = [f"{attempt.sql} -- {attempt.problem}" for attempt in faulty[:_SHOWN_ATTEMPTS]]
+    lines += prediction.findings
+    if score:
+        lines.append("The result is right.")
+    elif gold.query is None:
+        lines.append("The data cannot answer this question, so the right reply is NONE.")
+    else:
+        lines += [*_differences(gold, prediction), f"A right query: {gold.query}"]
+    return dspy.Prediction(score=score, feedback="\n".join(lines))
 
 
 def _differences(gold: dspy.Example, prediction: Any) -> list[str]:

@@ -47,10 +47,11 @@ class Job:
         with _replies_kept_in(self.out.with_name(f"{self.out.stem}.replies")):
             try:
                 compiled = compile_program(program, train, recipe)
-                self._save(compiled)
-                result |= gain(program, compiled, unseen, recipe.rule) if unseen else {}
+                if unseen:
+                    result |= gain(program, compiled, unseen, recipe.rule)
             except PendingError:
                 return result | {"pending": True, "verdict": _PENDING}
+        self._save(program if result.get("difference", 0) < 0 else compiled)
         said = verdict(result) if unseen else "No question was held out, so no gain was measured."
         return result | {"verdict": f"{said} Wrote {self.out}."}
 
@@ -86,7 +87,9 @@ def verdict(result: dict[str, Any]) -> str:
         f"EX on {result['questions']} unseen questions: {result['first']:.2f} before, "
         f"{result['second']:.2f} after (difference {low:+.2f} to {high:+.2f})."
     )
-    if result["difference"] <= 0:
+    if result["difference"] < 0:
+        return f"{text} Compiling did harm, so the file holds the program that you had."
+    if result["difference"] == 0:
         return f"{text} There is no gain: keep the program that you had."
     return f"{text} The gain could be chance." if low <= 0 else text
 

@@ -7,7 +7,7 @@ import dspy
 
 from sorgu import methods
 from sorgu.compiled import predictor_of
-from sorgu.evals.compiling.feedback import reply_for
+from sorgu.evals.compiling.demos import reply_for, with_tables
 from sorgu.pipeline import TextToSQL
 
 _TRANSLATIONS = 6  # demos; translating is one skill, while each query's shape needs its own
@@ -24,12 +24,8 @@ def compile_labelled(program: TextToSQL, examples: Sequence[dspy.Example]) -> Te
             translations.append(dspy.Example(question=question.text, english=example.english))
             if program.settings.translate:
                 question = replace(question, english=example.english)
-        is_follow_up = bool(question.history)
-        queries.append(
-            dspy.Example(
-                **method.inputs(question, model), sql=reply_for(example.query, is_follow_up)
-            )
-        )
+        inputs = with_tables(method.inputs(question, model), question, example.query)
+        queries.append(dspy.Example(**inputs, sql=reply_for(example.query, bool(question.history))))
     predictor_of(compiled, "translate").demos = translations[:_TRANSLATIONS]
     predictor_of(compiled, "generate").demos = queries
     return compiled

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass
+from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
@@ -15,7 +16,8 @@ from sorgu import methods
 from sorgu.compiled import predictor_of
 from sorgu.database.secrets import screened_text
 from sorgu.errors import InputError, MissingExtraError
-from sorgu.evals.compiling.feedback import Metrics
+from sorgu.evals.compiling.demos import demo_metric
+from sorgu.evals.compiling.feedback import score_with_feedback
 from sorgu.evals.compiling.labelled import compile_labelled
 from sorgu.evals.compiling.rounds import in_rounds
 from sorgu.evals.experiment import threads_for
@@ -101,7 +103,7 @@ def split(examples: Examples, share: float, seed: int = 0) -> tuple[Examples, Ex
 def _bootstrap(
     student: TextToSQL, examples: Examples, recipe: Recipe, teacher: dspy.BaseLM
 ) -> TextToSQL:
-    optimizer = dspy.BootstrapFewShot(**_demo_options(recipe, teacher, recipe.demos))
+    optimizer = dspy.BootstrapFewShot(**_demo_options(student, recipe, teacher, recipe.demos))
     return optimizer.compile(student, trainset=examples[: recipe.budget])
 
 
@@ -111,7 +113,7 @@ def _mipro(
     train, checks = _train_and_checks(examples, recipe)
     taught = recipe.budget // (2 * _CANDIDATES)  # half of the budget goes on the sets of demos
     optimizer = dspy.MIPROv2(
-        **_demo_options(recipe, teacher, max(1, min(recipe.demos, taught))),
+        **_demo_options(student, recipe, teacher, max(1, min(recipe.demos, taught))),
         prompt_model=teacher,
         auto=None,
         num_candidates=_CANDIDATES,
@@ -136,7 +138,7 @@ def _gepa(
 ) -> TextToSQL:
     train, checks = _train_and_checks(examples, recipe)
     optimizer = dspy.GEPA(
-        Metrics(recipe.rule).with_feedback,
+        partial(score_with_feedback, recipe.rule),
         max_metric_calls=recipe.budget,
         reflection_lm=teacher,
         reflection_minibatch_size=min(len(train), max(_REFLECTED, len(checks))),
@@ -151,10 +153,12 @@ def _train_and_checks(examples: Examples, recipe: Recipe) -> tuple[Examples, Exa
     return train, checks[: max(1, recipe.budget // (2 * _FEWEST_PASSES))]
 
 
-def _demo_options(recipe: Recipe, teacher: dspy.BaseLM, demos: int) -> dict[str, Any]:
+def _demo_options(
+    student: TextToSQL, recipe: Recipe, teacher: dspy.BaseLM, demos: int
+) -> dict[str, Any]:
     waits = isinstance(teacher, BatchLM) or isinstance(dspy.settings.lm, BatchLM)
     return {
-        "metric": Metrics(recipe.rule).for_demos,
+        "metric": demo_metric(student, recipe.rule),
         "metric_threshold": 1.0,
         "teacher_settings": {"lm": teacher},
         "max_bootstrapped_demos": demos,

@@ -13,8 +13,8 @@ import pytest
 
 from sorgu import TextToSQL
 from sorgu.bank import BANK
-from sorgu.evals.compiling.feedback import Metrics
-from sorgu.evals.compiling.job import gain, verdict
+from sorgu.evals.compiling.feedback import score_with_feedback
+from sorgu.evals.compiling.job import Job, gain, verdict
 from sorgu.evals.compiling.optimizers import Recipe, compile_program, split
 from tests.chat_server import completion
 from tests.support import Script, question_in
@@ -85,7 +85,9 @@ def test_the_split_keeps_databases_and_repeated_queries_apart(examples):
 def test_feedback_gives_errors_and_differences_but_no_cell(shop):
     gold = dspy.Example(database=str(shop), query="SELECT name FROM customer", tables=[])
     script = Script("SELECT nope FROM customer", "SELECT name FROM customer LIMIT 1")
-    result = Metrics().with_feedback(gold, TextToSQL(shop, lm=script.lm, preset="standard")("Who?"))
+    result = score_with_feedback(
+        "spider", gold, TextToSQL(shop, lm=script.lm, preset="standard")("Who?")
+    )
     assert result.score == 0
     assert "no such column: nope" in result.feedback
     assert "has 1 rows; 3 are expected" in result.feedback
@@ -95,6 +97,23 @@ def test_feedback_gives_errors_and_differences_but_no_cell(shop):
 def test_no_gain_is_said():
     result = {"questions": 9, "first": 0.5, "second": 0.5, "difference": 0, "interval": (0, 0)}
     assert "no gain" in verdict(result)
+
+
+def test_a_compiled_program_that_does_worse_is_not_written(examples, gold, tmp_path):
+    script = Script(lambda r: WRONG if len(r.messages) > 1 else gold[question_in(r)])
+    out = tmp_path / "compiled.json"
+    result = Job(TextToSQL(lm=script.lm), Recipe("labelled"), examples[:20], 0.3, out).run()
+    assert (result["difference"], "did harm" in result["verdict"]) == (-1, True)
+    assert json.loads(out.read_bytes())["predictors"]["generate"]["demos"] == []
+
+
+@pytest.mark.parametrize("optimizer", ["bootstrap", "labelled"])
+def test_a_demo_keeps_an_outline_of_the_tables_that_it_reads(shop, optimizer):
+    sql = "SELECT max(qty) FROM sale"
+    example = dspy.Example(question="En çok kaç adet?", database=str(shop), query=sql)
+    given = [example.with_inputs("question", "database")]
+    [demo] = compile_program(TextToSQL(lm=Script(sql).lm), given, Recipe(optimizer)).generate.demos
+    assert demo.tables == "sale(customer_id, product_id, qty)"
 
 
 def test_a_compiled_program_works_in_a_new_process(command, server, databases, gold):
@@ -114,7 +133,7 @@ def test_feedback_has_the_findings_and_the_kind_of_difference(shop):
     sql = "SELECT max(qty) * 1.0 / count(*) FROM sale"
     gold = dspy.Example(database=str(shop), query=sql, tables=["sale"])
     answer = TextToSQL(shop, lm=Script("SELECT min(qty) / count(*) FROM sale").lm)("Oran?")
-    feedback = Metrics().with_feedback(gold, answer).feedback
+    feedback = score_with_feedback("spider", gold, answer).feedback
     assert (answer.findings[0] in feedback, "too low" in feedback) == (True, True)
 
 

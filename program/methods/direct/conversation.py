@@ -6,62 +6,42 @@ from typing import Any
 
 from sorgu.errors import ModelError, RefusedError
 from sorgu.message import Message
+from sorgu.methods.direct.demos import Demo, demos_for
 from sorgu.methods.direct.examine import examine
+from sorgu.methods.direct.prompt import ask
 from sorgu.methods.direct.replies import Intent, Said, understand
-from sorgu.methods.direct.tables import next_likeliest, shown_tables, tables_named, whole_database
+from sorgu.methods.direct.tables import (
+    imitates,
+    next_likeliest,
+    shown_tables,
+    tables_named,
+    whole_database,
+)
 from sorgu.methods.model import Model
-from sorgu.methods.recall import saved_reports, similar_examples
-from sorgu.methods.steps import write_sql
 from sorgu.models.batch import PendingError
 from sorgu.outcome import CUT_OFF, NO_ROWS, OFF_TOPIC, Attempt, Outcome, Status
-from sorgu.prompts.budget import estimate_tokens
-from sorgu.prompts.facts import business_rules, facts
 from sorgu.prompts.overview import Shown
 from sorgu.question import Question
 from sorgu.sql.compare import same_rows
-from sorgu.sql.names import dialect_title
 
 SEVERAL_READINGS = Message(
     "The question can be read in more than one way: choose one.",
     "Soru birden fazla şekilde anlaşılabilir; lütfen birini seçin.",
     "several_readings",
 )
-_SHOWN_LENGTH = 4000  # characters of a faulty query: the model has to rewrite all of it
-_WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()  # in any locale
-_EXAMPLES = 2
-_AFTER_A_QUERY = [";\n", "```\n\n"]  # where a small model starts to ramble
 _NO_QUERY = {
     Intent.NEED_TABLES: "No more tables can be shown.",
     Intent.PROSE: "The reply holds no query.",
 }
-_EXAMPLES_SHARE = 0.2  # of the budget, for each saved query
 
 
 def answer(question: Question, model: Model) -> Outcome:
-    return _Conversation(question, model, shown_tables(question, model)).answer()
-
-
-def inputs(question: Question, model: Model) -> dict[str, str]:
-    """What a demo holds: the question and its facts, but no description of the database."""
-    return {
-        "dialect": dialect_title(question.database.dialect),
-        "today": f"{question.today}, a {_WEEKDAYS[question.today.weekday()]}",
-        "notes": "\n".join(facts(question)),
-        "question": question.text,
-    }
-
-
-def _database(question: Question, model: Model, shown: Shown) -> str:
-    """The tables, the firm's rules and its nearest saved queries. What never changes is first."""
-    background = business_rules(question, shown.tables, model.profile.budget)
-    for solved in [*similar_examples(question), *saved_reports(question)][:_EXAMPLES]:
-        if estimate_tokens(solved.sql) <= model.profile.budget * _EXAMPLES_SHARE:
-            background.append(f"A saved query, for {solved.question!r}: {solved.sql}")
-    return "\n".join([shown.text, *background])
+    demos = demos_for(question, model)
+    return _Conversation(question, model, demos, shown_tables(question, model, demos)).answer()
 
 
 def prepare(question: Question, model: Model) -> None:
-    if not whole_database(question, model):
+    if imitates(model, demos_for(question, model)) or not whole_database(question, model):
         _ = question.found
 
 
@@ -69,6 +49,7 @@ def prepare(question: Question, model: Model) -> None:
 class _Conversation:
     question: Question
     model: Model
+    demos: list[Demo]
     shown: Shown
     attempts: list[Attempt] = field(default_factory=list)
     follows_up: bool = False
@@ -102,17 +83,7 @@ class _Conversation:
     def _ask(self, faulty: Sequence[Attempt]) -> tuple[Said, list[Attempt]]:
         """What the model says, and each of its queries as it ran."""
         question = self.question
-        given = inputs(question, self.model)
-        given["tables"] = _database(question, self.model, self.shown)
-        reply = write_sql(
-            question,
-            self.model,
-            given,
-            faulty,
-            shown_length=_SHOWN_LENGTH,
-            engine_options=self._engine_options(is_repair=bool(faulty)),
-            untraced=["tables"],
-        )
+        reply = ask(question, self.model, self.demos, self.shown, faulty)
         said = understand(reply.text, question.database.dialect)
         self.follows_up |= said.follows_up and bool(question.history)
         if said.intent in _NO_QUERY:
@@ -123,17 +94,6 @@ class _Conversation:
             readings = [examine(sql, question) for sql in said.queries]
         self.attempts += readings
         return said, readings
-
-    def _engine_options(self, *, is_repair: bool) -> dict[str, Any]:
-        """An embedded model keeps its prompt on disk as far as `stable`, for the next process."""
-        options: dict[str, Any] = {"stable": self.shown.text}
-        if is_repair or not self.shown.is_same_for_all:
-            options["stable"] = self.model.prompt(
-                "repair" if is_repair else "generate"
-            ).instructions[:1]
-        if not self.model.profile.capable:
-            options["stop"] = _AFTER_A_QUERY
-        return options
 
     def _show_more(self, text: str, *, or_likeliest: bool) -> bool:
         """Once: add the unseen tables that `text` names, or else the next likeliest ones."""
@@ -147,7 +107,7 @@ class _Conversation:
         if not unseen:
             return False
         self.may_ask_for_tables = False
-        self.shown = shown_tables(self.question, self.model, [*named, *unseen])
+        self.shown = shown_tables(self.question, self.model, self.demos, [*named, *unseen])
         return True
 
     def _settle(self, readings: list[Attempt]) -> Outcome:
