@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from datetime import time, timedelta
 
+from sorgu.database.files.blocks import Block
 from sorgu.database.files.conventions import settle, table_conventions
 from sorgu.database.files.grids import Grid
-from sorgu.database.files.layout import Block
 from sorgu.database.files.readings import ZONED, Cell, Sort, cell_text
 from sorgu.database.files.values import Values, find_values
 

@@ -7,8 +7,8 @@ from datetime import date, timedelta
 from functools import cached_property
 from itertools import islice
 
+from sorgu.database.files.blocks import Block
 from sorgu.database.files.grids import Grid
-from sorgu.database.files.layout import Block
 from sorgu.database.files.readings import Cell, Reading, Sort, cell_text, is_missing, read_cell
 from sorgu.database.secrets import screened_text
 from sorgu.database.secrets.names import Hint, hint
