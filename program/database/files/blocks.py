@@ -1,20 +1,18 @@
 """Cut one table out of its rows: name its columns, and leave out its totals and notes."""
 
-import re
 from dataclasses import dataclass
 
 from sorgu.database.files.grids import Grid
 from sorgu.database.files.lines import Line, is_data, is_labels, is_login, is_note, is_units
 from sorgu.database.files.names import distinct_names
+from sorgu.database.files.parents import find_parents
 from sorgu.database.files.readings import Cell, cell_text, read_cell
 from sorgu.database.files.totals import find_totals
 from sorgu.errors import InputError
-from sorgu.retrievers.language.text import fold
 
 MAX_COLUMNS = 2_000
 
 _ROWS_GLANCED = 50
-_STATISTIC = re.compile(r"(genel )?ortalama:?|average:?")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +36,8 @@ def cut_block(lines: list[Line], top: int, grid: Grid) -> Block:
             body = body[1:]
     for line in body:
         line.cells[:] = grid.fitted(line.cells, width, line.number)
+    parents = find_parents(labels, body, grid.place)
+    body = [line for line in body if line.number not in parents]
     totals = find_totals([line.cells for line in body])
     end = _footer_start(body, totals) if len(header.filled) > 1 else len(body)
     kept = [line for position, line in enumerate(body[:end]) if position not in totals]
@@ -49,7 +49,7 @@ def cut_block(lines: list[Line], top: int, grid: Grid) -> Block:
     return Block(
         columns={name: columns[n] for name, n in zip(names, used, strict=True)},
         row_numbers=[line.number for line in kept],
-        left_out=[body[n].number for n in sorted(totals.union(range(end, len(body))))],
+        left_out=sorted(parents | {body[n].number for n in totals.union(range(end, len(body)))}),
     )
 
 
@@ -79,8 +79,7 @@ def _footer_start(body: list[Line], totals: set[int]) -> int:
         is_apart = line.follows_gap or position - 1 in totals
         is_sentence = len(line.filled) == 1 and " " in str(line.filled[0]) and is_labels(line)
         is_under_values = starts_with_values and line.cells[0] != ""
-        is_statistic = bool(_STATISTIC.fullmatch(fold(str(line.filled[0]))))
-        if position in totals or (is_statistic and totals):
+        if position in totals:
             end = position
         elif not is_sentence and not (is_note(line) and is_labels(line)):
             break

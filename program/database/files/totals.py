@@ -1,77 +1,145 @@
-"""Find the rows that add up other rows. Left in a table, they would double every sum."""
+"""Find the rows that sum up other rows. Left in a table, they would double every sum."""
 
-import math
 import re
-from bisect import bisect_left
 from collections.abc import Sequence
 
 from sorgu.database.files.grids import Row
-from sorgu.database.files.readings import Cell, Sort, is_missing, read_cell
+from sorgu.database.files.readings import Cell, is_missing
+from sorgu.database.files.sums import RunningSums, Statistic, amounts
 from sorgu.retrievers.language.text import tokens
 
+# A quick test that every label below passes, since each text of a table is put to it.
+_MENTION = re.compile(
+    r"t *o *(p *l *a|t *a *l)|y *e *k *[uüû]\W*n|sum\b|t(op|opl|ot|pl)\.|kay[ıi]|sat[ıi]\W*r"
+    r"|say[ıi]|aded|count|record|row|^ort|ortalama|av(era)?g|^en |^m(i|ak|ax)"
+)
 # Total is also a fuel company, and a firm may be called Toplam Gıda: such words need evidence.
-_MENTION = re.compile(r"t *o *(p *l *a|t *a *l)|y *e *k *[uüû]\W*n|sum\b")
 _WORDS = frozenset("toplam toplami toplamlar total totals subtotal yekun yekunu sum".split())
+_SHORT_FORM = re.compile(r"(?i)\b(topl?|tot|tpl)\.(?=[\s:]|$)")  # with no dot, a top is a ball
 # Of a label without its spaces, since reports print GENELTOPLAM and T O P L A M.
 _CERTAIN = re.compile(
-    r"(genel|umumi|ara|alt|sayfa|nakli|nakil|devreden)?(toplam(i|lar)?|yekunu?)"
+    r"(genel|gen|gnl|g|umumi|ara|alt|sayfa|nakli|nakil|devreden)?(toplam(i|lar)?|yekunu?)"
     r"|(grand|sub)total|totals"
+)
+# A sheet of indicators has `Şube Sayısı` as data, so such labels too need evidence.
+_STATISTICS = {
+    Statistic.COUNT: re.compile(r"(\w+ ){0,2}(sayisi|adedi|count)"),
+    Statistic.MEAN: re.compile(r"(\w+ ){0,2}(ortalama(si)?|average)|ort|avg"),
+    Statistic.LEAST: re.compile(r"en (az|dusuk|kucuk)|min(imum)?"),
+    Statistic.GREATEST: re.compile(r"en (cok|yuksek|buyuk)|ma(x|ks)(imum)?"),
+}
+_ROW_COUNT = re.compile(
+    r"(toplam |total |number of )?(\d+ )?(kayit|satir|records?|rows?)"
+    r"( sayisi| adedi| count| listelendi)?( \d+)?"
 )
 # Words that say what is counted, and name no firm.
 MEASURE_WORDS = frozenset(
     "adet alacak amount bakiye balance bedel borc count dahil fiyat haric kdv miktar net price "
     "quantity tl tutar tutari ucret".split()
 )
-_ROUNDING = 0.001  # a total of unrounded amounts differs a little from that of the shown ones
 _FEWEST_ADDED = 2
 _ROWS_COMPARED = 50
 
 
 def find_totals(rows: Sequence[Row]) -> set[int]:
-    """The positions of totals and subtotals among a table's rows, which are of one length."""
+    """The positions of totals, subtotals, counts and averages among rows of one length."""
     texts = {cell for row in rows for cell in row if isinstance(cell, str)}
-    mentions = {text for text in texts if _MENTION.search(text.lower())}
+    mentions = {text for text in texts if _MENTION.search(text.lower()) and _may_sum_up(text)}
     suspects = [position for position, row in enumerate(rows) if not mentions.isdisjoint(row)]
-    ordinary = set(range(len(rows) - 1)).difference(suspects)
-    compared = [rows[position] for position in sorted(ordinary)[:_ROWS_COMPARED]]
-    # The columns that a total leaves empty. So may any row, if one of them holds notes.
-    naming = [
-        column
-        for column, cells in enumerate(zip(*compared, strict=True))
-        if "" not in cells and not all(map(_amounts, cells))
-    ]
-    sums = _Sums(rows)
+    naming = _naming_columns(rows, suspects)
+    sums = RunningSums(rows)
     doubtful = []
-    for position in suspects:
+    for order, position in enumerate(suspects):
         row = rows[position]
-        words = [cell for cell in row if not is_missing(cell) and not _amounts(cell)]
-        labels = [_label_words(cell) for cell in words]
-        is_certain = any(_CERTAIN.fullmatch("".join(label)) for label in labels)
-        if not is_certain and all(_WORDS.isdisjoint(label) for label in labels):
-            continue
+        labels = [_label_words(cell) for cell in row if not is_missing(cell) and not amounts(cell)]
         is_unnamed = any(row[column] == "" for column in naming)
-        if len(words) == 1:
-            closes = position - 1 in sums.totals[-1:] and position == len(rows) - 1
-            is_bare = labels == [["total"]] and not any(map(_amounts, row))  # formulas not yet run
-            is_worded = is_unnamed and _is_worded_as_total(labels[0])
-            is_total = is_certain or is_worded or closes or is_bare or sums.share(position) > 0
-        else:
-            is_total = (is_certain or is_unnamed) and sums.share(position) > 0
+        is_total = _is_total(rows, position, labels, sums, is_unnamed=is_unnamed)
+        if not is_total and len(labels) == 1:
+            is_at_foot = len(rows) - position == len(suspects) - order  # only suspects follow
+            is_total = _is_statistic(
+                position, labels[0], sums, is_unnamed=is_unnamed, is_at_foot=is_at_foot
+            )
         if is_total:
             sums.totals.append(position)
-        elif is_unnamed and len(words) == 1:
+        elif is_unnamed and len(labels) == 1 and not _WORDS.isdisjoint(labels[0]):
             doubtful.append(position)
+    last = len(rows) - 1
     # With no label, one column is too little: row 3 follows rows 1 and 2.
-    if naming and _has_only_amounts(rows[-1]) and sums.share(len(rows) - 1) > 1 / 2:
-        sums.totals.append(len(rows) - 1)
+    is_unlabelled = bool(naming) and last >= _FEWEST_ADDED and _has_only_amounts(rows[last])
+    if is_unlabelled and sums.share(last) > 1 / 2:
+        sums.totals.append(last)
     totals = set(sums.totals)
     return totals | _totals_on_top(rows, doubtful, totals)
 
 
+def _may_sum_up(text: str) -> bool:
+    label = _label_words(text)
+    return _is_certain(label) or not _WORDS.isdisjoint(label) or bool(_statistic(label))
+
+
+def _naming_columns(rows: Sequence[Row], suspects: list[int]) -> list[int]:
+    """The columns that a total leaves empty. So may any row, if one of them holds notes."""
+    ordinary = set(range(len(rows) - 1)).difference(suspects)
+    compared = [rows[position] for position in sorted(ordinary)[:_ROWS_COMPARED]]
+    return [
+        column
+        for column, cells in enumerate(zip(*compared, strict=True))
+        if "" not in cells and not all(map(amounts, cells))
+    ]
+
+
+def _is_total(
+    rows: Sequence[Row],
+    position: int,
+    labels: list[list[str]],
+    sums: RunningSums,
+    *,
+    is_unnamed: bool,
+) -> bool:
+    is_certain = any(map(_is_certain, labels))
+    if not is_certain and all(map(_WORDS.isdisjoint, labels)):
+        return False
+    is_worded = any(map(_is_worded_as_total, labels))
+    if len(labels) == 1:
+        closes = position - 1 in sums.totals[-1:] and position == len(rows) - 1
+        is_uncalculated = labels == [["total"]] and not any(map(amounts, rows[position]))
+        if is_certain or (is_worded and is_unnamed) or closes or is_uncalculated:
+            return True
+    elif not is_certain and not is_unnamed:
+        return False
+    return (is_worded or position >= _FEWEST_ADDED) and sums.share(position) > 0
+
+
+def _is_statistic(
+    position: int, label: list[str], sums: RunningSums, *, is_unnamed: bool, is_at_foot: bool
+) -> bool:
+    """Such as `Kayıt Sayısı` or `Ortalama`, under the rows that it tells of."""
+    if not (statistic := _statistic(label)):
+        return False
+    if is_at_foot and position - 1 in sums.totals[-1:]:
+        return True
+    counts_rows = bool(_ROW_COUNT.fullmatch(" ".join(label)))
+    if is_unnamed and (counts_rows or sums.has(statistic, position)):
+        return True
+    is_right = sums.has(statistic, position) or (counts_rows and sums.share(position) > 0)
+    return is_right and position >= _FEWEST_ADDED and (counts_rows or is_at_foot)
+
+
 def _label_words(cell: Cell) -> list[str]:
-    words = list(tokens(str(cell)))
+    words = list(tokens(_SHORT_FORM.sub("toplam", str(cell))))
     is_spaced_out = all(len(word) == 1 for word in words)
     return ["".join(words)] if is_spaced_out else words
+
+
+def _is_certain(label: list[str]) -> bool:
+    return bool(_CERTAIN.fullmatch("".join(label)))
+
+
+def _statistic(label: list[str]) -> Statistic | None:
+    text = " ".join(label)
+    if _ROW_COUNT.fullmatch(text):
+        return Statistic.COUNT
+    return next((kind for kind, words in _STATISTICS.items() if words.fullmatch(text)), None)
 
 
 def _is_worded_as_total(label: list[str]) -> bool:
@@ -84,61 +152,13 @@ def _totals_on_top(rows: Sequence[Row], doubtful: list[int], totals: set[int]) -
     if not doubtful:
         return set()
     last = len(rows) - 1
-    sums = _Sums(rows[::-1])
+    sums = RunningSums(rows[::-1])
     for position in sorted(totals.union(doubtful), reverse=True):
-        if position in totals or sums.share(last - position) > 0:
-            sums.totals.append(last - position)
+        rows_below = last - position
+        if position in totals or (rows_below >= _FEWEST_ADDED and sums.share(rows_below) > 0):
+            sums.totals.append(rows_below)
     return {last - position for position in sums.totals}
 
 
-class _Sums:
-    """Running sums of each column, in both readings, that leave out the totals found so far."""
-
-    def __init__(self, rows: Sequence[Row]) -> None:
-        self.totals: list[int] = []
-        self._rows = rows
-        self._summed = 0
-        self._of_all: dict[tuple[int, int], float] = {}
-        self._of_group: dict[tuple[int, int], float] = {}
-
-    def share(self, position: int) -> float:
-        """The share of a row's amounts that are sums of all above, or of all since a total."""
-        totals = set(self.totals[bisect_left(self.totals, self._summed) :])
-        for above in range(self._summed, position):
-            if above in totals:
-                self._of_group = {}
-                continue
-            for key, amount in self._amounts_in(above).items():
-                self._of_all[key] = self._of_all.get(key, 0) + amount
-                self._of_group[key] = self._of_group.get(key, 0) + amount
-        self._summed = position
-        amounts = {key: amount for key, amount in self._amounts_in(position).items() if amount}
-        if position < _FEWEST_ADDED or not amounts:
-            return 0
-        matched = {
-            column
-            for (column, reading), amount in amounts.items()
-            for sums in (self._of_all, self._of_group)
-            if math.isclose(amount, sums.get((column, reading), 0), rel_tol=_ROUNDING)
-        }
-        return len(matched) / len({column for column, _ in amounts})
-
-    def _amounts_in(self, position: int) -> dict[tuple[int, int], float]:
-        return {
-            (column, reading): amount
-            for column, cell in enumerate(self._rows[position])
-            for reading, amount in enumerate(_amounts(cell))
-        }
-
-
 def _has_only_amounts(row: Row) -> bool:
-    return all(cell == "" or _amounts(cell) for cell in row)
-
-
-def _amounts(cell: Cell) -> tuple[float, ...]:
-    """A number as a Turk and as an American would read it; nothing for any other cell."""
-    reading = read_cell(cell)
-    if not reading or reading.sort != Sort.NUMBER:
-        return ()
-    turkish, american = reading.turkish or reading.american, reading.american or reading.turkish
-    return float(turkish or 0), float(american or 0)
+    return all(cell == "" or amounts(cell) for cell in row)

@@ -12,6 +12,9 @@ from hypothesis import strategies as st
 from sorgu import Database, SorguError
 
 SALES = ["Ad|Tutar", "Ali|1250.50", "Veli|3.00"]
+LEDGER = "Hesap Kodu;Ad;Borç;Alacak\n"
+ACCOUNTS = ["Hesap Kodu|Ad|Borç|Alacak", "100.01|TL|70|5", "100.02|Döviz|30|0", "102.01|Ak|9|2"]
+CITIES = ["İl|Ad|Adet", "Van|A|1", "Van|B|2", "Muş|C|4"]
 READ = {
     "semicolons": ("Ad;Tutar\nAli;1.250,50\nVeli;3", SALES),
     "English": ('Ad,Tutar\nAli,"1,250.50"\nVeli,3\n', SALES),
@@ -28,8 +31,67 @@ READ = {
     "notes": ("Ad;Tutar\nAli;1250,50\nVeli;3\nToplam;1253,50\n\nHazırlayan: Efe\n2 kayıt", SALES),
     "subtotals": (
         "İl;Ad;Adet\nVan;A;1\nVan;B;2\nVan Toplamı;;3\nMuş;C;4\nMuş Toplamı;;4\nToplam;3 kayıt;7",
-        ["İl|Ad|Adet", "Van|A|1", "Van|B|2", "Muş|C|4"],
+        CITIES,
     ),
+    "subtotals in short, and counts": (
+        "İl;Ad;Adet\nVan;A;1\nVan;B;2\nVan Top.;;3\nKayıt Sayısı;;2\nMuş;C;4\nMUŞ TOP.;;4\n"
+        "G.Top.;;7\nKAYIT SAYISI;3;",
+        CITIES,
+    ),
+    "subtotals among the names": (
+        "Ad;Tutar\nAli;1250,50\nVan Top.;1250,50\nVeli;3\nMuş Top.;3",
+        SALES,
+    ),
+    **{
+        row: (f"Ad;Tutar\nAli;1250,50\nVeli;3\n{row}", SALES)
+        for row in (
+            "Kayıt Sayısı;2",
+            "Kayıt Sayısı: 2;1253,50",
+            "2 kayıt;1253,50",
+            "Fatura Adedi;2\nToplam;1253,50",
+            "Ortalama;626,75",
+            "En Yüksek;1250,50\nEn Düşük;3",
+            "Count;2",
+        )
+    },
+    "indicators and goods named like summaries": (
+        "Ad;Adet\nRaket;1\nFile;2\nTop;3\nKayıt Sayısı;120\nOrtalama;8",
+        ["Ad|Adet", "Raket|1", "File|2", "Top|3", "Kayıt Sayısı|120", "Ortalama|8"],
+    ),
+    "a trial balance": (
+        f"{LEDGER}1;Dönen;109;7\n10;Hazır;109;7\n100;Kasa;100;5\n100.01;TL;70;5\n"
+        "100.02;Döviz;30;0\n102;Banka;9;2\n102.01;Ak;9;2\nTotal;;109;7",
+        ACCOUNTS,
+    ),
+    "parents under their accounts": (
+        f"{LEDGER}100.01;TL;70;5\n100.02;Döviz;30;0\n100;Kasa;100;5\n102.01;Ak;9;2\n102;Banka;9;2",
+        ACCOUNTS,
+    ),
+    "a parent that nets its balances": (
+        "Hesap;Borç;Alacak;Borç Bakiye;Alacak Bakiye\n120 Alıcılar;9;4;5;\n120 01 Ada;9;;9;\n"
+        "120 02 Efe;;4;;4\n600 Satış;;5;;5",
+        [
+            "Hesap|Borç|Alacak|Borç Bakiye|Alacak Bakiye",
+            "120 01 Ada|9|None|9|None",
+            "120 02 Efe|None|4|None|4",
+            "600 Satış|None|5|None|5",
+        ],
+    ),
+    "a trial balance for each month": (
+        "Ay;Hesap;Borç\nOcak;100;5\nOcak;100.01;5\nMart;100;7\nMart;100.01;7",
+        ["Ay|Hesap|Borç", "Ocak|100.01|5", "Mart|100.01|7"],
+    ),
+    **{
+        case: (text, text.replace(";", "|").splitlines())
+        for case, text in {
+            "a journal": "Gün;Hesap;Borç\n2026-02-03;100;5\n2026-02-04;100.01;7",
+            "a product and its variant": "Kod;Fiyat\n7;50\n7-A;50\n8;20\n8-A;20\n8-B;25",
+            "a branch": "Kod;Bakiye\n1.7;5\n1.7.1;7\n2.1;1\n2.2;4\n2.3;9",
+            "indicators": "Ad;Değer\nCiro;9\nGider;2\nŞube Sayısı;2\nKâr;7\nAraç Sayısı;9",
+            "a chart of accounts": "Hesap Kodu;Ad\n100;Kasa\n100.01;TL\n100.02;Döviz",
+            "customers sorted as text": "Kod;Ad;Bakiye\n1;Ada;5\n10;Efe;7\n11;Can;9\n2;Su;4",
+        }.items()
+    },
     "firms named like totals": (
         "Firma;Adet\nOpet;5\nToplam Gıda;2\nTotal;4",
         ["Firma|Adet", "Opet|5", "Toplam Gıda|2", "Total|4"],
@@ -142,6 +204,10 @@ REFUSED = {
     "no such day": ("Vade\n01.02.2026\n02.02.2026\n31.02.2026", "'Vade', row 4"),
     "either century": ("Ad;Tarih\na;03.02.65", "'Tarih', row 2, .* in 1965 or in 2065"),
     "two scales": ("Ad;KDV Oranı\na;%18\nb;20\nc;%8", "'KDV Oranı', row 3, has '20' among perc"),
+    "a parent that is no sum": (
+        f"{LEDGER}100;Kasa;120;5\n100.01;TL;70;5\n100.02;Döviz;10;0",
+        r"row 2, has 100, which may be the total of 100\.01",
+    ),
     "a bare separator": ("Ad,Adet\nAli,1\nCan, Er,2", "row 3, has more cells"),
     "an unclosed quote": ('Ad,Adet\n"Ali,1\nCan,2', "row 2, has a quote"),
     "nothing": ("\n;;\n", "no table"),
