@@ -19,7 +19,8 @@ class Schema:
     dialect: str
     definitions: Mapping[str, str]  # each view's SQL; empty where the role may not read it
     reads: Mapping[str, set[Place]] = field(default_factory=dict)  # of views, if the engine tells
-    formulas: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by table and column
+    # By table and generated column; empty where the role may not read it.
+    formulas: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     inherits: Sequence[tuple[str, str]] = ()  # a table, and the parent that also shows its rows
     functions: frozenset[str] = frozenset()  # those known only to compute a value
 

@@ -1,10 +1,13 @@
 """Find the secrets that a table's generated columns pass on, from their formulas."""
 
+from sqlglot import exp
+
 from sorgu.database.hiding import Visibility
 from sorgu.database.secrets.flow import Flow
 from sorgu.database.secrets.lineage import as_fields, whole
-from sorgu.database.secrets.relations import Relation
-from sorgu.database.secrets.taint import Level, Taint, computed
+from sorgu.database.secrets.names import is_secret
+from sorgu.database.secrets.relations import Field, Relation
+from sorgu.database.secrets.taint import CLEAR, Taint, computed
 from sorgu.database.secrets.verdicts import Verdict
 from sorgu.retrievers.catalog import Table
 from sorgu.retrievers.language.text import fold
@@ -25,20 +28,28 @@ def with_generated(verdict: Verdict, name: str, visible: Visibility) -> dict[str
     pending = {column: sql for column, sql in formulas.items() if readable.column(column)}
     while True:  # a formula may read another generated column
         known = assumed | taints
-        found = {
-            column: taint.at(Level.WHOLE) if taint.is_masked else taint
-            for column, sql in pending.items()
-            if (taint := _taint_of(sql, table, known, visible)).level > Level.CLEAR
-        }
-        raised = {c: t for c, t in found.items() if c not in taints or t.level > taints[c].level}
+        raised = {}
+        for column, formula in pending.items():
+            taint = _taint_of(formula, table, known, visible).stored()
+            if taint.level > taints.get(column, CLEAR).level:
+                raised[column] = taint
         if not raised:
             return taints
         taints |= raised
 
 
 def _taint_of(formula: str, table: Table, taints: dict[str, Taint], visible: Visibility) -> Taint:
+    if not formula:  # the role may not read it, so it may be made from any column
+        return computed(taints.values())
     statement = visible.schema.query(f"SELECT {formula} FROM generated_from")
     if not statement:
         return computed(taint for name, taint in taints.items() if fold(name) in fold(formula))
-    relation = Relation(tuple(as_fields(table, taints)))
+    # A column that the role may not read is in no catalog, and only its name is known.
+    used = sorted({column.name for column in statement.tree.find_all(exp.Column)})
+    unlisted = [
+        Field(name, whole(table, name))
+        for name in used
+        if is_secret(name) and not table.column(name)
+    ]
+    relation = Relation((*as_fields(table, taints), *unlisted))
     return Flow(statement, lambda _: relation).follow().by_position(0)

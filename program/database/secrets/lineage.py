@@ -38,7 +38,7 @@ class Lineage:
             else:
                 taint = result.by_name(key(name)) if result.named(key(name)) else result.anywhere()
             if taint.level > Level.CLEAR:
-                self.taints[name] = taint.at(Level.WHOLE) if taint.is_masked else taint
+                self.taints[name] = taint.stored()
 
     def _relation(self, node: exp.Table) -> Relation:
         sources = self._visible.schema.sources(node, self._view)

@@ -40,6 +40,10 @@ class Taint:
     def at(self, level: Level) -> "Taint":
         return replace(self, level=level)
 
+    def stored(self) -> "Taint":
+        """As the column of a view or a formula, which its owner wrote and no query chose."""
+        return self.at(Level.WHOLE) if self.is_masked else self
+
 
 CLEAR = Taint()
 

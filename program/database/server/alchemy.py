@@ -85,12 +85,15 @@ class AlchemyServer(Server):
         inspector = sa.inspect(connection)
         schema, names = inspector.default_schema_name or "", inspector.get_view_names()
         primary, foreign = inspector.get_multi_pk_constraint(), inspector.get_multi_foreign_keys()
-        columns, keys = [], []
+        columns, keys, formulas = [], [], []
         for place, listed in inspector.get_multi_columns(kind=ObjectKind.ANY).items():
             table = schema, place[1]
             columns += [
                 (*table, place[1] in names, "", c["name"], str(c["type"]), c.get("comment"))
                 for c in listed
+            ]
+            formulas += [
+                (*table, c["name"], c["computed"]["sqltext"]) for c in listed if "computed" in c
             ]
             first = primary[place]["constrained_columns"] if place in primary else []
             keys += [(*table, "", "p", name, "", "", "") for name in first]
@@ -98,7 +101,8 @@ class AlchemyServer(Server):
                 target = key["referred_schema"] or schema, key["referred_table"]
                 pairs = zip(key["constrained_columns"], key["referred_columns"], strict=True)
                 keys += [(*table, str(number), "f", name, *target, other) for name, other in pairs]
-        return Described(schema, columns, keys, [(schema, name, "") for name in names])
+        views = [(schema, name, "") for name in names]
+        return Described(schema, columns, keys, views, formulas=formulas)
 
 
 def _message(error: BaseException) -> str:

@@ -26,7 +26,7 @@ class Described:
     row_counts: Sequence[Sequence[Any]] = ()  # schema, table, an estimate of its rows
     functions: Sequence[Sequence[Any]] = ()  # the owner's: name, and body if it claims to be pure
     inherits: Sequence[Sequence[Any]] = ()  # schema, table, and its parent's schema and name
-    formulas: Sequence[Sequence[Any]] = ()  # schema, table, a generated column, its SQL
+    formulas: Sequence[Sequence[Any]] = ()  # schema, table, a generated column, its SQL if known
 
 
 def build_schema(described: Described, dialect: str, functions: frozenset[str]) -> Schema:
@@ -43,7 +43,7 @@ def build_schema(described: Described, dialect: str, functions: frozenset[str]) 
     formulas: dict[str, dict[str, str]] = {}
     for schema, table, column, sql in described.formulas:
         if (schema, table) in tables:
-            formulas.setdefault(tables[schema, table].name, {})[column] = sql
+            formulas.setdefault(tables[schema, table].name, {})[column] = sql or ""
     rules = rules_for(dialect)
     return Schema(
         catalog=Catalog(tuple(keyed)),

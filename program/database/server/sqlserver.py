@@ -66,6 +66,11 @@ _INDEXES = f"""{_TABLES}
 _VIEWS = f"""{_TABLES}
     SELECT t.schema_name, t.name, OBJECT_DEFINITION(t.object_id) FROM t WHERE t.type = 'V'
 """
+# A definition is NULL for a login that lacks VIEW DEFINITION.
+_FORMULAS = f"""{_TABLES}
+    SELECT t.schema_name, t.name, c.name, c.definition
+    FROM t JOIN sys.computed_columns c ON c.object_id = t.object_id
+"""
 _PARTITIONS = "t JOIN sys.partitions p ON p.object_id = t.object_id AND p.index_id IN (0, 1)"
 _ROW_COUNTS = f"""{_TABLES}
     SELECT t.schema_name, t.name, SUM(p.rows) FROM {_PARTITIONS} GROUP BY t.schema_name, t.name
@@ -158,11 +163,15 @@ class SQLServer(AlchemyServer):
         return f"EXEC sys.sp_describe_first_result_set N'{text}'"
 
     def describe(self, connection: sa.Connection) -> Described:
-        default, columns, foreign, indexes, views, counts = (
-            self.fetch(connection, sql)
-            for sql in ("SELECT SCHEMA_NAME()", _COLUMNS, _FOREIGN, _INDEXES, _VIEWS, _ROW_COUNTS)
+        [(default,)] = self.fetch(connection, "SELECT SCHEMA_NAME()")
+        return Described(
+            default_schema=default,
+            columns=self.fetch(connection, _COLUMNS),
+            keys=self.fetch(connection, _FOREIGN) + self.fetch(connection, _INDEXES),
+            views=self.fetch(connection, _VIEWS),
+            row_counts=self.fetch(connection, _ROW_COUNTS),
+            formulas=self.fetch(connection, _FORMULAS),
         )
-        return Described(default[0][0], columns, foreign + indexes, views, counts)
 
     def schema_stamp(self) -> Hashable:
         return self.ask(_SCHEMA_STAMP)

@@ -5,10 +5,11 @@ import threading
 from types import SimpleNamespace
 
 import pytest
+import sqlalchemy
 import sqlglot
 
 from sorgu import Database, SorguError
-from sorgu.database.server.oracle import OracleCells
+from sorgu.database.server.oracle import Oracle, OracleCells
 from sorgu.errors import LimitError
 from sorgu.retrievers.catalog import Column, Table
 from tests.program.database.cancelling import assert_cancel_stops
@@ -31,6 +32,7 @@ REPLIES = {
     "sys.foreign_key_columns": [("satis", "Fatura", 1, "f", "CariId", "dbo", "Cari", "Id")],
     "sys.indexes": [("dbo", "Cari", "", "p", "Id", "", "", "")],
     "object_definition": [],
+    "sys.computed_columns": [],
     "group by t.schema_name": [("dbo", "Cari", 1)],
     "top 1000 id": [(1, "İzmir", "2026-02-03 00:00:00.000")],
     "top 1000 cariid": [(1, "(binary)")],
@@ -182,6 +184,54 @@ def test_the_time_limit_cancels_the_statement(sent):
 def test_a_missing_column_is_named(sent):
     with pytest.raises(SorguError, match="no such column: nope"):
         Database(URL).run("SELECT nope FROM Cari")
+
+
+STAFF = ["TcNo", "Pay", "Head", "Twice", "Tail"]  # Tail is made from a column that is denied
+
+
+def masked_columns(database):
+    return [column.name for column in database.catalog(1).tables[0].columns if column.secret]
+
+
+@pytest.mark.parametrize(
+    ("formulas", "masked"),
+    [
+        (
+            ["(CONVERT([char](6),[TcNo]))", "([Pay]*(2))", "(right([Parola],(3)))"],
+            ["TcNo", "Head", "Tail"],
+        ),
+        ([None, None, None], ["TcNo", "Head", "Twice", "Tail"]),  # without VIEW DEFINITION
+    ],
+)
+def test_a_computed_column_is_as_secret_as_its_formula(sent, monkeypatch, formulas, masked):
+    columns = [("dbo", "Staff", 0, None, name, "int", None) for name in STAFF]
+    computed = [("dbo", "Staff", *pair) for pair in zip(STAFF[2:], formulas, strict=True)]
+    replies = {"top 1000 pay": [(5, 100000, 10, 123)], **REPLIES}
+    replies |= {"has_perms_by_name": columns, "sys.computed_columns": computed}
+    monkeypatch.setitem(globals(), "REPLIES", replies)
+    database = Database(URL)
+    assert masked_columns(database) == masked
+    assert database.run("SELECT Head FROM Staff").records == [("******",)]
+
+
+def test_oracles_virtual_column_is_as_secret_as_its_formula(monkeypatch):
+    """SQLAlchemy gives ALL_TAB_COLS.DATA_DEFAULT as it is, and a column's name in lower case."""
+    formulas = ['SUBSTR("TCNO",1,6)', '"PAY"*2', 'SUBSTR("PAROLA",-3)']
+    columns = [{"name": name.lower(), "type": "NUMBER"} for name in STAFF]
+    for column, formula in zip(columns[2:], formulas, strict=True):
+        column["computed"] = {"sqltext": formula}
+    inspector = SimpleNamespace(
+        default_schema_name="erp",
+        get_view_names=list,
+        get_multi_pk_constraint=dict,
+        get_multi_foreign_keys=dict,
+        get_multi_columns=lambda kind: {(None, "staff"): columns},
+    )
+    server = Oracle(sqlalchemy.make_url("sqlite://"), None, "oracle")
+    monkeypatch.setattr(sqlalchemy, "inspect", lambda _: inspector)
+    monkeypatch.setattr(server, "fetch", lambda *_: [(5, 100000, 10, 123)])
+    monkeypatch.setattr("sorgu.database.database.open_backend", lambda _: server)
+    assert masked_columns(Database("oracle://127.0.0.1")) == ["tcno", "head", "tail"]
 
 
 def test_oracle_is_told_the_length_of_a_text():
