@@ -1,37 +1,26 @@
 """The taint of an expression, and the uses of a secret that would give it away."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from dataclasses import replace
 
 from sqlglot import exp
 
 from sorgu.database.engines import Rules
 from sorgu.database.schema import Place
-from sorgu.database.secrets.names import Hint, hint, is_secret
+from sorgu.database.secrets.extraction import extracted, extraction
 from sorgu.database.secrets.relations import Relation, Scope, key, tainted
 from sorgu.database.secrets.taint import CLEAR, Level, Taint, computed, either
-from sorgu.retrievers.language.text import fold
 
 _WRAPPERS = (exp.Alias, exp.Collate, exp.Filter, exp.IgnoreNulls, exp.Paren, exp.Window)
 _ONE_OF_ITS_ROWS = (exp.AnyValue, exp.First, exp.FirstValue, exp.LastValue, exp.Max, exp.Min)
 _EQUALITIES = (exp.EQ, exp.NEQ, exp.NullSafeEQ, exp.NullSafeNEQ)
 _KEEP_PROSE = (exp.ArrayAgg, exp.Case, exp.Concat, exp.ConcatWs, exp.DPipe, exp.GroupConcat, exp.If)
 _MAKE_ROWS = (exp.Explode, exp.GenerateSeries, exp.Unnest)
-_EXTRACTIONS = (
-    exp.JSONBExtract,
-    exp.JSONBExtractScalar,
-    exp.JSONExtract,
-    exp.JSONExtractScalar,
-    exp.JSONValue,
-)
 _WHOLE_TYPES = {"BIGINT", "JSON", "JSONB", "NVARCHAR", "TEXT", "VARCHAR"}
-_PATH_KEY = re.compile(r"[^\W\d][\w -]*")
 
 
 class Expressions(ABC):
-    """A secret may be counted, tested for NULL, and compared whole. All else derives from it."""
+    """A secret may be counted, tested for emptiness, and joined by. All else derives from it."""
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
@@ -46,26 +35,20 @@ class Expressions(ABC):
         if taint.is_secret:
             self.probes.append(taint)
 
-    def grouping(self, taint: Taint) -> None:
-        if taint.level > Level.MIXED:
-            self.probes.append(taint)
+    def arranging(self, taints: Iterable[Taint]) -> None:
+        """Grouped with a guess, a secret is confirmed; sorted among guesses, it is bisected."""
+        self.probes += [taint for taint in taints if not taint.is_comparable]
 
-    def ordering(self, taint: Taint) -> None:
-        """A secret that is sorted among chosen values is found by bisection."""
-        if taint.level > Level.WHOLE:
-            self.probes.append(taint)
-
-    def compare(self, one: Taint, other: Taint, *, is_constant: bool = False) -> Taint:
-        """An equality, which shows a secret only to whoever can already write it out."""
+    def compare(self, one: Taint, other: Taint) -> Taint:
+        """An equality, in which a secret may meet a stored column but no value that was chosen."""
         if not other.is_secret:
             one, other = other, one
         if not other.is_secret:
             return CLEAR
-        if Level.DERIVED in (one.level, other.level):
+        is_chosen = not one.is_secret and not one.sources
+        if is_chosen or not one.is_comparable or not other.is_comparable:
             return computed([one, other])
-        if not one.is_secret and one.level != Level.REVEALED and not is_constant:
-            if not one.sources:
-                return computed([other])
+        if not one.is_secret and one.level != Level.REVEALED:
             self.joined |= dict.fromkeys(one.sources, other.at(Level.WHOLE))
         return CLEAR
 
@@ -87,8 +70,9 @@ class Expressions(ABC):
             return self._wrapped(node, scope)
         if isinstance(node, exp.Count):
             return self._counted(node, scope)
-        if extraction := _extraction(node):
-            return _extracted(self.value(extraction[0], scope), extraction[1])
+        if path := extraction(node):
+            document, keys = path
+            return extracted(self.value(document, scope), keys)
         if isinstance(node, exp.Predicate):
             return self._tested(node, scope)
         return self._called(node, scope)
@@ -108,7 +92,7 @@ class Expressions(ABC):
             found = self._bare(node.name, scope)
         if qualifiers and not relations:  # a field of a structure, or a table out of sight
             around = computed(t for part in node.parts[:-1] for t in self._bare(part.name, scope))
-            found = tainted([_extracted(around, [name]), self.seen.get(name, CLEAR)])
+            found = tainted([extracted(around, [name]), self.seen.get(name, CLEAR)])
             if node.is_star:
                 found += tainted([self.seen.get(qualifiers[-1], CLEAR)])
         # In SQLite, a CTE may name a column of the query that uses it.
@@ -129,7 +113,7 @@ class Expressions(ABC):
             self.value(node.this, scope)
         else:
             terms = self._values((ordered.this for ordered in node.expressions), scope)
-            self.ordering(either(tainted(terms)))
+            self.arranging(terms)
             if not isinstance(node.parent, exp.Window):  # an aggregate may return what it sorts by
                 subject = [self.value(node.this, scope)] if node.this else []
                 return either([*subject, *tainted([computed(terms)])])
@@ -138,7 +122,7 @@ class Expressions(ABC):
     def _wrapped(self, node: exp.Expr, scope: Scope) -> Taint:
         for part in node.iter_expressions():
             if part.arg_key == "partition_by":
-                self.grouping(self.value(part, scope))
+                self.arranging([self.value(part, scope)])
             elif part.arg_key not in ("this", "alias"):
                 self.condition(self.value(part, scope))
         return self.value(node.this, scope)
@@ -150,20 +134,24 @@ class Expressions(ABC):
             for part in (argument.expressions if isinstance(argument, exp.Distinct) else [argument])
             if not isinstance(part.this if isinstance(part, exp.Column) else part, exp.Star)
         ]
-        taint = either(self._values(parts, scope))
-        return taint if taint.level == Level.DERIVED else CLEAR
+        taints = self._values(parts, scope)
+        if isinstance(node.this, exp.Distinct):
+            return computed(taint for taint in taints if not taint.is_comparable)
+        return _emptiness(either(taints))
 
     def _tested(self, node: exp.Expr, scope: Scope) -> Taint:
         subject, *others = parts = list(node.iter_expressions())
         if isinstance(subject, exp.Length) and all(map(_is_constant, others)):
-            taint = self.value(subject.this, scope)  # as in a search for malformed numbers
-            return taint if taint.level == Level.DERIVED else CLEAR
+            return _emptiness(self.value(subject.this, scope))  # a search for malformed numbers
         taints = self._values(parts, scope)
         if isinstance(node, (*_EQUALITIES, exp.In)) or isinstance(node.expression, exp.Null):
-            taints = [
-                self.compare(taints[0], taint, is_constant=_is_constant(subject) or _is_constant(o))
-                for o, taint in zip(others, taints[1:], strict=True)
-            ] or taints
+            first, outcomes = taints[0], []
+            for other, taint in zip(others, taints[1:], strict=True):
+                if _is_blank(subject) or _is_blank(other):
+                    outcomes.append(_emptiness(either([first, taint])))
+                else:
+                    outcomes.append(self.compare(first, taint))
+            taints = outcomes or taints
         taint = computed(taints)
         return taint if taint.is_secret else CLEAR
 
@@ -179,9 +167,10 @@ class Expressions(ABC):
         if len(parts) == 1 and _keeps_value(node, taint):
             return taint
         if isinstance(node, exp.Coalesce) and taint.level != Level.CLEAR:
-            return taint
+            return either(t for part, t in zip(parts, taints, strict=True) if not _is_blank(part))
         if isinstance(node, exp.Nullif) and _is_constant(node.expression):
-            return taints[0]
+            is_guess = taint.is_secret and not _is_blank(node.expression)
+            return computed(taints) if is_guess else taints[0]
         if taint.level == Level.PROSE and isinstance(node, _KEEP_PROSE):
             return taint
         if not taint.is_secret and isinstance(node, exp.Length):
@@ -194,58 +183,29 @@ def _keeps_value(node: exp.Expr, taint: Taint) -> bool:
     if isinstance(node, exp.Cast):
         return node.to.this.name in _WHOLE_TYPES and not node.to.expressions
     if isinstance(node, _ONE_OF_ITS_ROWS):
-        return taint.level != Level.MIXED
+        return not taint.is_mixed
     if isinstance(node, exp.Lower | exp.Upper):  # a key in another case would escape its pattern
         return taint.level in (Level.CLEAR, Level.WHOLE)
     is_unquote = isinstance(node, exp.Anonymous) and node.name.lower() == "json_unquote"
     return is_unquote or isinstance(node, exp.Distinct | exp.Trim)
 
 
+def _emptiness(taint: Taint) -> Taint:
+    """Whether a secret is missing, or how long it is, is no secret. Of a part of one, it is."""
+    return taint if taint.level == Level.DERIVED else CLEAR
+
+
 def _is_constant(node: exp.Expr) -> bool:
+    return isinstance(_uncast(node), exp.Literal | exp.National | exp.Null)
+
+
+def _is_blank(node: exp.Expr) -> bool:
+    """NULL or an empty text, which is a guess at nothing."""
+    constant = _uncast(node)
+    return isinstance(constant, exp.Null) or (_is_constant(constant) and not constant.name.strip())
+
+
+def _uncast(node: exp.Expr) -> exp.Expr:
     while isinstance(node, exp.Cast | exp.Paren):
         node = node.this
-    return isinstance(node, exp.Literal | exp.National | exp.Null)
-
-
-def _extraction(node: exp.Expr) -> tuple[exp.Expr, list[str]] | None:
-    """A document, and the keys of the one path that is read from it."""
-    if isinstance(node, exp.Lambda) and len(node.expressions) == 1:  # sqlglot's f(doc -> 'key')
-        document, steps = node.expressions[0], [node.this]
-    elif isinstance(node, exp.Anonymous) and node.name.lower().startswith("jsonb_extract_path"):
-        document, steps = next(iter(node.expressions), node), node.expressions[1:]
-    elif isinstance(node, (*_EXTRACTIONS, exp.Bracket)):
-        document, *steps = node.iter_expressions()
-    else:
-        return None
-    is_one_path = len(steps) == 1 or isinstance(node, exp.Anonymous)
-    if not steps or not is_one_path:
-        return None
-    keys = []
-    for step in steps:
-        if not isinstance(step, exp.Literal | exp.JSONPath):
-            return None
-        path = step.name if isinstance(step, exp.Literal) else step.sql()
-        if "*" in path or ".." in path or "?" in path or "\\" in path:
-            return None
-        keys += _PATH_KEY.findall(path)
-    if isinstance(node, exp.Bracket) and not keys:  # a letter of a text, or an item of a list
-        return None
-    return document, keys
-
-
-def _extracted(taint: Taint, keys: list[str]) -> Taint:
-    if taint.level == Level.REVEALED:
-        return taint
-    if taint.level == Level.CLEAR:
-        # The rows that were judged may not have had this key.
-        is_named = any(hint(name) in (Hint.SURE, Hint.IBAN) for name in keys)
-        return taint.at(Level.WHOLE) if is_named else CLEAR
-    if taint.level != Level.DOCUMENT:
-        return computed([taint])
-    names = {fold(name) for name in keys}
-    if any(is_secret(name) for name in keys) or any(
-        not path or set(_PATH_KEY.findall(path[-1])) <= names for path in taint.paths
-    ):
-        return taint.at(Level.WHOLE)
-    inside = frozenset(p for p in taint.paths if names <= set(_PATH_KEY.findall("/".join(p))))
-    return replace(taint, paths=inside) if inside else CLEAR
+    return node

@@ -17,7 +17,6 @@ from sorgu.database.secrets.relations import (
     key,
     side_by_side,
     stacked,
-    tainted,
 )
 from sorgu.database.secrets.taint import CLEAR, Level, Taint, computed, either
 from sorgu.database.statement import Statement
@@ -117,30 +116,27 @@ class Flow(Expressions):
         else:
             result = stacked(top, bottom)
         if node.args.get("distinct") or not isinstance(node, exp.Union):
-            self.grouping(result.anywhere())
+            self.arranging(result.taints())
         return result
 
     def _modifier(self, clause: exp.Expr, result: Relation, scope: Scope) -> None:
-        def term(node: exp.Expr) -> Taint:
+        def terms(node: exp.Expr) -> list[Taint]:
             node = node.unnest() if isinstance(node, exp.Paren) else node
             if isinstance(node, exp.Collate | exp.Ordered):
-                return term(node.this)
+                return terms(node.this)
             if isinstance(node, exp.Cube | exp.GroupingSets | exp.Rollup | exp.Tuple):
-                return either(tainted(map(term, node.iter_expressions())))
+                return [taint for part in node.iter_expressions() for taint in terms(part)]
             if isinstance(node, exp.Literal) and node.is_int:
-                return result.by_position(int(node.name) - 1)
+                return [result.by_position(int(node.name) - 1)]
             if isinstance(node, exp.Var | exp.Star):  # ORDER BY ALL
-                return either(tainted([result.everywhere, *(f.taint for f in result.fields)]))
+                return result.taints()
             # PostgreSQL names a call after its function.
             is_unknown = isinstance(node, exp.Column) and not scope.bare(key(node.name))
-            return either([self.value(node, scope), *(result.unnamed() if is_unknown else ())])
+            return [self.value(node, scope), *(result.unnamed() if is_unknown else ())]
 
-        if isinstance(clause, exp.Order):
-            for ordered in clause.expressions:
-                self.ordering(term(ordered))
-        elif isinstance(clause, exp.Group | exp.Distinct):
-            terms = [term(part) for part in clause.iter_expressions()]
-            self.grouping(either(terms) if terms else result.anywhere())
+        if isinstance(clause, exp.Order | exp.Group | exp.Distinct):
+            listed = [taint for part in clause.iter_expressions() for taint in terms(part)]
+            self.arranging(listed or result.taints())
         else:
             self.condition(self.value(clause, scope))
 
@@ -215,7 +211,7 @@ class Flow(Expressions):
         taint = self._arguments(pivot, scope, but=("alias", "this", "with_"))
         if taint.level > Level.REVEALED:
             self.probes.append(taint)
-        self.grouping(relation.anywhere())
+        self.arranging(relation.taints())
         result = side_by_side([relation, Relation((Field(None, taint),))], ordered=False)
         return result.renamed(pivot.alias_column_names)
 

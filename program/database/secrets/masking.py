@@ -29,7 +29,7 @@ _TEXT_TYPE = re.compile(r"(?i)\w*(char|clob|text)")
 
 
 class SecretUseError(RefusedError):
-    """A query filters, groups or sorts by a part of a secret. Another may manage without."""
+    """A query tests a guess at a secret, or uses a part of one. Another may manage without."""
 
     final = False
 
@@ -95,7 +95,7 @@ class Masks:
         taints = dict(self._examined[table.name].verdict.taints)
         for name in table.column_names:
             if self._is_revealed(table, name, taints.get(name)):
-                taints[name] = Taint(Level.REVEALED)
+                taints[name] = Taint(Level.REVEALED, frozenset({(table.name, name)}))
         fields = as_fields(table, taints)
         # A row id may be another name for the primary key.
         pairs = zip(fields, table.columns, strict=True)
@@ -115,7 +115,7 @@ class Masks:
 def _shower(taint: Taint) -> Callable[[object], object]:
     if taint.level == Level.REVEALED:
         return lambda cell: cell
-    if taint.level == Level.WHOLE:  # that a secret is missing is no secret
+    if taint.level == Level.WHOLE and not taint.is_mixed:  # that a secret is missing is no secret
         return lambda cell: cell if cell in (None, "") else MASK
     if taint.is_masked:
         return lambda cell: MASK
@@ -126,9 +126,11 @@ def _shower(taint: Taint) -> Callable[[object], object]:
 def _refusal(taint: Taint) -> Message:
     name = ".".join(min(taint.sources)) if taint.sources else "JSON"
     return Message(
-        f"{name} is secret: a query may show it masked, count it, test it for NULL and compare it "
-        "whole, but may not filter, group or sort by a part of it unless its owner reveals it.",
-        f"{name} gizli bir alan: maskeli gösterilebilir, sayılabilir ve tam değeriyle aranabilir, "
-        "ancak bir parçasına göre süzülemez, gruplanamaz veya sıralanamaz.",
+        f"{name} is secret: a query may show it masked, count it, test it for NULL and join by it, "
+        "but may not compare it with a value, or filter, group or sort by a part of it, unless its "
+        "owner reveals it.",
+        f"{name} gizli bir alan: maskeli gösterilebilir ve sayılabilir, ancak veritabanının sahibi "
+        "açmadıkça bir değerle aranamaz, bir parçasına göre de süzülemez, gruplanamaz veya "
+        "sıralanamaz.",
         "secret_use",
     )

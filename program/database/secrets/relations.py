@@ -58,9 +58,12 @@ class Relation:
             return either([self.fields[position].taint, *tainted([self.everywhere])])
         return self.anywhere()
 
+    def taints(self) -> list[Taint]:
+        return [self.everywhere, *(field.taint for field in self.fields)]
+
     def anywhere(self) -> Taint:
         """Of a field that cannot be told."""
-        return either([CLEAR, self.everywhere, *(field.taint for field in self.fields)])
+        return either([CLEAR, *self.taints()])
 
     def whole_row(self) -> Taint:
         return computed([self.anywhere()])

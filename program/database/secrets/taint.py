@@ -15,8 +15,7 @@ class Level(IntEnum):
     CUT = 3  # made from such text, in a way that may have changed their form
     DOCUMENT = 4  # JSON with secret keys
     WHOLE = 5  # a secret as it is stored
-    MIXED = 6  # a secret in some rows, and in others a value that the query chose
-    DERIVED = 7  # computed from a secret
+    DERIVED = 6  # computed from a secret
 
 
 @dataclass(frozen=True)
@@ -26,11 +25,17 @@ class Taint:
     sources: frozenset[Place] = frozenset()
     paths: frozenset[Path] = frozenset()  # of a document's secrets
     numbers: bool = False  # bare identity or card numbers stand in the text
+    is_mixed: bool = False  # a secret in some rows, and in others a value that the query chose
 
     @property
     def is_secret(self) -> bool:
         """Whether a comparison with it could give a secret away."""
         return self.level >= Level.DOCUMENT
+
+    @property
+    def is_comparable(self) -> bool:
+        """Whether its rows may be matched or sorted: that tests no guess and no part."""
+        return self.level < Level.DERIVED and not self.is_mixed
 
     @property
     def is_masked(self) -> bool:
@@ -42,7 +47,7 @@ class Taint:
 
     def stored(self) -> "Taint":
         """As the column of a view or a formula, which its owner wrote and no query chose."""
-        return self.at(Level.WHOLE) if self.is_masked else self
+        return replace(self, level=Level.WHOLE if self.is_masked else self.level, is_mixed=False)
 
 
 CLEAR = Taint()
@@ -53,28 +58,26 @@ def either(taints: Iterable[Taint]) -> Taint:
     taints = list(taints)
     levels = {taint.level for taint in taints}
     level = max(levels, default=Level.CLEAR)
-    if level == Level.CLEAR:
+    if level <= Level.REVEALED:
         are_columns = all(taint.sources for taint in taints)
-        return Taint(sources=_sources(taints)) if are_columns else CLEAR
-    if level == Level.WHOLE and len(levels) > 1:
-        level = Level.MIXED
+        return Taint(level, _sources(taints)) if are_columns else Taint(level)
+    is_mixed = level >= Level.DOCUMENT and (len(levels) > 1 or any(t.is_mixed for t in taints))
     if level == Level.DOCUMENT and Level.CUT in levels:
         level = Level.DERIVED
     return Taint(
         level=level,
-        sources=_sources(taint for taint in taints if taint.level > Level.CLEAR),
+        sources=_sources(taint for taint in taints if taint.level > Level.REVEALED),
         paths=frozenset().union(*(taint.paths for taint in taints)),
         numbers=any(taint.numbers for taint in taints),
+        is_mixed=is_mixed,
     )
 
 
 def computed(taints: Iterable[Taint]) -> Taint:
     """Of a value that any function made from others."""
     taint = either(taints)
-    if taint.level == Level.CLEAR:
-        return CLEAR
-    if taint.level == Level.REVEALED:
-        return taint
+    if taint.level <= Level.REVEALED:
+        return Taint(taint.level)
     return taint.at(Level.DERIVED if taint.is_secret else Level.CUT)
 
 

@@ -118,6 +118,11 @@ def test_reveal_lifts_the_mask_in_results_alone(staff):
     database = Database(staff[1], reveal=["staff.tc_no", "staff.note", "*.val"], exclude="guess")
     sql = "SELECT tc_no, ref1, note FROM everything WHERE tc_no LIKE '100%'"
     assert database.run(sql).records == [(IDS[0], MASK, f"Kira için {IBAN} hesabı")]
+    assert database.run(f"SELECT name FROM staff WHERE tc_no = '{IDS[0]}'").records == [("Ada",)]
+    assert database.run("SELECT count(*) FROM staff JOIN payroll ON person = tc_no").records == [
+        (2,)
+    ]
+    assert database.compile_error("SELECT id FROM staff WHERE pswd = replace(tc_no, tc_no, 'x')")
     assert database.run("SELECT min(val), max(val) FROM setting").records == [("20", "canary4")]
     assert not leaks(cells_of(database.catalog(4, values=True)))
     with pytest.raises(SorguError, match=r"Cannot reveal 'staff\.tc'"):
