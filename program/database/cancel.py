@@ -1,4 +1,4 @@
-"""Let a cancelled question stop the statement that it is waiting for."""
+"""Stop a running statement when its question is cancelled or its time is up."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -17,6 +17,18 @@ def is_cancelled() -> bool:
     except CancelledError:
         return True
     return False
+
+
+@contextmanager
+def on_timeout(seconds: float, interrupt: Callable[[], object]) -> Iterator[None]:
+    """Call `interrupt` from another thread if this block takes longer than `seconds`."""
+    timer = threading.Timer(seconds, interrupt)
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+        timer.join()
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from sorgu.retrievers.catalog import Column, Table
 FIRST_ROWS = 1000  # a table with fewer rows is read whole, in one statement
 POOL_ROWS = 500
 POOL_PLACES = 25  # a longer table's pool is read from this many places
+POOL_RUN = POOL_ROWS // POOL_PLACES  # the rows read at each
 POOL_LENGTH = 4000  # characters kept of a pooled cell, enough for most JSON to parse
 VALUE_LENGTH = 80  # longer texts are prose, not values that a question names
 ROWS_SCANNED = 100_000  # no statement reads further into a table without an index
@@ -30,6 +31,12 @@ def by_column(columns: Sequence[Column], rows: Sequence[Row]) -> dict[str, tuple
     if not rows:
         return {column.name: () for column in columns}
     return dict(zip((column.name for column in columns), zip(*rows, strict=True), strict=True))
+
+
+def pool_starts(least: int, greatest: int) -> list[int]:
+    """The keys at which a long table's runs begin, in even steps."""
+    span = greatest - POOL_RUN + 1 - least
+    return [least + span * place // (POOL_PLACES - 1) for place in range(POOL_PLACES)]
 
 
 class Cells(Protocol):

@@ -120,11 +120,8 @@ class Database(Shared):
         other._masks = False
         return other
 
-    def stamp(self) -> Hashable:
-        """A value that changes whenever the schema or the data does."""
-        return self._backend.schema_stamp(), self.data_stamp()
-
     def data_stamp(self) -> Hashable:
+        """A value that changes whenever the data does."""
         return self._backend.data_stamp()
 
     def run(self, sql: str, *, max_rows: int | None = None, timeout: float | None = None) -> Result:

@@ -80,9 +80,14 @@ _RULES = {
         readers_block_writers=True,
         recursion_needs_keyword=True,
     ),
-    "trino": Rules(has_limit_clause=True, recursion_needs_keyword=True),
+    "trino": Rules(
+        functions=functions.COMMON | functions.TRINO,
+        has_limit_clause=True,
+        recursion_needs_keyword=True,
+    ),
     "tsql": Rules(
         quoted=(_TEXT, _NAME, _BRACKETED),
+        functions=functions.COMMON | functions.SQL_SERVER,
         # T-SQL needs no semicolon between statements, so `SELECT 1 SHUTDOWN` is two of them.
         barred_words=frozenset(
             "alter backup begin break bulk checkpoint close commit continue create dbcc deallocate "

@@ -110,6 +110,28 @@ _DUCKDB = """
     to_months to_quarters to_seconds to_weeks to_years transaction_timestamp typeof unicode unpivot
     url_decode url_encode wavg weighted_avg xor
 """
+_TRINO = """
+    all_match any_match approx_distinct approx_percentile arbitrary array_distinct array_except
+    array_intersect array_join array_max array_min array_remove array_sort array_union at_timezone
+    bitwise_and bitwise_or codepoint current_timezone date_parse day_of_month day_of_week
+    day_of_year dow doy element_at flatten format_datetime format_number from_iso8601_date
+    from_iso8601_timestamp geometric_mean hamming_distance histogram is_finite is_nan
+    json_array_contains json_exists json_extract_scalar json_format json_parse json_size kurtosis
+    last_day_of_month levenshtein_distance map map_agg map_entries map_keys map_values millisecond
+    none_match normalize parse_datetime reduce regexp_count regexp_extract_all regexp_position
+    regexp_split sequence skewness slice split to_iso8601 to_unixtime transform try typeof
+    url_extract_host url_extract_parameter url_extract_path week_of_year with_timezone year_of_week
+    yow zip
+"""
+_SQL_SERVER = """
+    approx_percentile_cont approx_percentile_disc atn2 binary_checksum checksum checksum_agg choose
+    datalength date_bucket datediff_big datefromparts datetime2fromparts datetimefromparts
+    datetimeoffset datetimeoffsetfromparts datetrunc difference getutcdate grouping_id isdate isjson
+    isnumeric json_path_exists openjson parse parsename patindex pivot quotename replicate
+    smalldatetimefromparts space square stdevp str string_escape stuff switchoffset sysdatetime
+    sysdatetimeoffset sysutcdatetime timefromparts todatetimeoffset try_convert try_parse unicode
+    unpivot var varp
+"""
 
 
 def _names(*lists: str) -> frozenset[str]:
@@ -118,3 +140,4 @@ def _names(*lists: str) -> frozenset[str]:
 
 COMMON = _names(_SYNTAX, _TYPES, _AGGREGATES, _NUMBERS, _TEXTS, _TIMES, _COLLECTIONS)
 POSTGRES, MYSQL, DUCKDB = _names(_POSTGRES), _names(_MYSQL), _names(_DUCKDB)
+TRINO, SQL_SERVER = _names(_TRINO), _names(_SQL_SERVER)

@@ -7,7 +7,8 @@ from typing import Any, ClassVar
 import sqlalchemy as sa
 from sqlalchemy.engine.reflection import ObjectKind
 
-from sorgu.database.server.base import Rows, Server, StatementError
+from sorgu.database.backend import Rows
+from sorgu.database.server.base import Server, StatementError
 from sorgu.database.server.schema import Described
 from sorgu.errors import DatabaseError
 

@@ -45,7 +45,6 @@ class Server(ABC):
     name: str
     dialect: str
     cells_class: ClassVar[type[ServerCells]] = ServerCells
-    functions: ClassVar[frozenset[str]] = frozenset()  # the engine's own that only compute a value
 
     def __init__(self) -> None:
         self._estimates: dict[str, int] = {}
@@ -94,7 +93,7 @@ class Server(ABC):
     def schema(self) -> Schema:
         with self._asking() as connection:
             described = self.describe(connection)
-        schema = build_schema(described, self.dialect, self.functions)
+        schema = build_schema(described, self.dialect)
         self._estimates = {
             table.name: int(rows)
             for namespace, name, rows in described.row_counts

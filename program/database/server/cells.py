@@ -12,18 +12,19 @@ from sorgu.database.cells import (
     KEY_VALUES,
     NEW_ROWS,
     POOL_LENGTH,
-    POOL_PLACES,
     POOL_ROWS,
+    POOL_RUN,
     ROWS_SCANNED,
     SECONDS,
     VALUE_LENGTH,
     Mark,
     Row,
+    pool_starts,
 )
 from sorgu.database.engines import rules_for
 from sorgu.retrievers.catalog import Column, Table
 from sorgu.retrievers.keys import is_numeric
-from sorgu.sql.names import identifier, identifier_node, table_node
+from sorgu.sql.names import identifier, identifier_node, table_identifier, table_node
 
 HUGE = 1_000_000  # rows; in a longer table, only an indexed column is searched
 _MARKS_AT_ONCE = 100  # each table is locked until the statement ends
@@ -59,13 +60,10 @@ class ServerCells:
         ends = key and self.bounds(table, [key])
         if not key or not ends or None in ends[0]:
             return None
-        run = POOL_ROWS // POOL_PLACES
-        low, high = ends[0][0], ends[0][1] - run + 1
         select = self.select(table, self.column(key), *map(self.shown, columns))
-        select = select.order_by(self._ordered(key)).limit(run)
+        select = select.order_by(self._ordered(key)).limit(POOL_RUN)
         rows: dict[object, Row] = {}
-        for place in range(POOL_PLACES):
-            start = low + (high - low) * place // (POOL_PLACES - 1)
+        for start in pool_starts(*ends[0]):
             if (found := self.fetch(select.where(self.column(key) >= start))) is None:
                 return None
             rows |= {row[0]: row[1:] for row in found}
@@ -164,9 +162,7 @@ class ServerCells:
         return exp.column(identifier_node(column.name, self.dialect))
 
     def source(self, table: Table) -> str:
-        """As text, from names that are cached."""
-        parts = [table.schema, table.local] if table.qualified else [table.local]
-        return ".".join(identifier(part, self.dialect) for part in parts)
+        return table_identifier(table, self.dialect)
 
     def select(self, table: Table, *cells: exp.Expr) -> exp.Select:
         return exp.select(*cells).from_(table_node(table, self.dialect))

@@ -9,7 +9,7 @@ from sqlglot.tokens import Token, TokenType
 
 from sorgu.database.engines import rules_for
 from sorgu.database.server.calls import unknown_calls
-from sorgu.database.server.lexing import check_lexing, without_comments
+from sorgu.database.server.lexing import NO_COMMANDS, check_lexing, without_comments
 from sorgu.database.statement import UNCHECKED, Statement, named_tables
 from sorgu.errors import QueryError, RefusedError, UnknownFunctionError
 from sorgu.message import Message
@@ -52,8 +52,7 @@ def parsed(sql: str, dialect: str) -> Statement:
 def check(statement: Statement, catalog: Catalog, functions: frozenset[str]) -> None:
     """Refuse all that is not a query over `catalog` with `functions`."""
     if _has_commands(statement):
-        message = "Variables, sequences, hints and commands are not allowed."
-        raise RefusedError(message, statement.sql)
+        raise RefusedError(NO_COMMANDS, statement.sql)
     if unknown := unknown_calls(statement, functions):
         message = Message(
             f"The function {unknown[0]} is not known to be safe.",

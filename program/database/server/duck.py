@@ -17,6 +17,7 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from sorgu.database.backend import Rows
+from sorgu.database.cancel import on_timeout
 from sorgu.database.server.base import Server, StatementError
 from sorgu.database.server.schema import Described
 from sorgu.database.stamps import file_stamp
@@ -81,18 +82,15 @@ class DuckDB(Server):
 
     @contextmanager
     def read(self, connection: DuckDBPyConnection, sql: str, seconds: float) -> Iterator[Rows]:
-        timer = threading.Timer(seconds, connection.interrupt)  # DuckDB has no timeout setting
         connection.execute("BEGIN TRANSACTION READ ONLY")
-        timer.start()
         try:
-            columns = [column[0] for column in connection.execute(sql).description]
-            # One row at a time, since a batch of large cells would pass the limit on size unseen.
-            yield columns, iter(connection.fetchone, None)
+            with on_timeout(seconds, connection.interrupt):  # DuckDB has no timeout setting
+                columns = [column[0] for column in connection.execute(sql).description]
+                # Row by row, since a batch of large cells would pass the limit on size unseen.
+                yield columns, iter(connection.fetchone, None)
         except (duckdb.Error, TypeError) as error:  # the latter for text that is not Unicode
             raise StatementError(error, str(error)) from None
         finally:
-            timer.cancel()
-            timer.join()
             connection.rollback()
 
     def interrupt(self, connection: DuckDBPyConnection) -> None:

@@ -12,6 +12,8 @@ from sorgu.database.engines import Rules
 from sorgu.database.statement import UNCHECKED, Statement
 from sorgu.errors import QueryError, RefusedError
 
+NO_COMMANDS = "Variables, sequences, hints and commands are not allowed."
+
 # Outside quotes: no quote, backslash, dollar or semicolon, nor a space that few engines know.
 _PLAIN = re.compile(r"[\w \t\r\n!#%&()*+,\-./:<=>?@\[\]^{|}~]*")
 _NUMBER = re.compile(r"[\d_]*\.?[\d_]*(?:[eE][+-]?\d+)?")
@@ -28,7 +30,7 @@ def without_comments(sql: str, rules: Rules) -> str:
         if found["quoted"]:
             return found[0]
         if found[0].startswith("/*+"):
-            raise RefusedError("Variables, sequences, hints and commands are not allowed.", sql)
+            raise RefusedError(NO_COMMANDS, sql)
         return " " * len(found[0])
 
     return _pieces(rules).sub(blanked, sql).rstrip("; \t\r\n")

@@ -29,7 +29,7 @@ class Described:
     formulas: Sequence[Sequence[Any]] = ()  # schema, table, a generated column, its SQL if known
 
 
-def build_schema(described: Described, dialect: str, functions: frozenset[str]) -> Schema:
+def build_schema(described: Described, dialect: str) -> Schema:
     keys = defaultdict(list)
     for schema, table, *rest in described.keys:
         keys[schema, table].append(_KeyColumn(*rest))
@@ -55,9 +55,7 @@ def build_schema(described: Described, dialect: str, functions: frozenset[str]) 
             for child, parent in families
             if child in tables and parent in tables
         ],
-        functions=rules.functions
-        | functions
-        | own_names(pure_functions(described.functions, rules)),
+        functions=rules.functions | own_names(pure_functions(described.functions, rules)),
     )
 
 

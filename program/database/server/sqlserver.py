@@ -3,10 +3,10 @@
 Names of system objects are in lower case throughout: under a Turkish collation, I is not i.
 """
 
-import threading
 import time
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from math import ceil
 from typing import Any, ClassVar
 
@@ -14,6 +14,7 @@ import sqlalchemy as sa
 from sqlglot import exp
 
 from sorgu.database.backend import Rows
+from sorgu.database.cancel import on_timeout
 from sorgu.database.cells import BINARY
 from sorgu.database.server.alchemy import AlchemyServer
 from sorgu.database.server.cells import ServerCells
@@ -88,15 +89,6 @@ _BEGIN = (
     "SET LOCK_TIMEOUT {milliseconds}"
 )
 
-_FUNCTIONS = """
-    approx_percentile_cont approx_percentile_disc atn2 binary_checksum checksum checksum_agg choose
-    datalength date_bucket datediff_big datefromparts datetime2fromparts datetimefromparts
-    datetimeoffset datetimeoffsetfromparts datetrunc difference getutcdate grouping_id isdate isjson
-    isnumeric json_path_exists openjson parse parsename patindex pivot quotename replicate
-    smalldatetimefromparts space square stdevp str string_escape stuff switchoffset sysdatetime
-    sysdatetimeoffset sysutcdatetime timefromparts todatetimeoffset try_convert try_parse unicode
-    unpivot var varp
-"""
 _OPAQUE_TYPES = ("hierarchyid", "rowversion", "sql_variant", "timestamp", "xml")
 
 
@@ -122,7 +114,6 @@ class SQLServer(AlchemyServer):
     """It has no read-only transaction: each one is rolled back."""
 
     cells_class = SQLServerCells
-    functions = frozenset(_FUNCTIONS.split())
     # An owner's engine may be set to autocommit, which has no transaction to roll back.
     engine_options: ClassVar[dict[str, Any]] = {"isolation_level": "READ COMMITTED"}
 
@@ -140,14 +131,9 @@ class SQLServer(AlchemyServer):
     @contextmanager
     def read(self, connection: sa.Connection, sql: str, seconds: float) -> Iterator[Rows]:
         # The server has no time limit, and SQLAlchemy takes the driver's for a lost connection.
-        timer = threading.Timer(seconds, self.interrupt, [connection])
-        timer.start()
-        try:
-            with super().read(connection, sql, seconds) as rows:
-                yield rows
-        finally:
-            timer.cancel()
-            timer.join()
+        interrupt = partial(self.interrupt, connection)
+        with on_timeout(seconds, interrupt), super().read(connection, sql, seconds) as rows:
+            yield rows
 
     def interrupt(self, connection: sa.Connection) -> None:
         cursor: Any = connection.info.get("cursor")

@@ -39,19 +39,6 @@ _COMMENTS = """
     SELECT schema_name, table_name, comment FROM system.metadata.table_comments
     WHERE catalog_name = {catalog_text} AND schema_name {schemas}
 """
-_FUNCTIONS = """
-    all_match any_match approx_distinct approx_percentile arbitrary array_distinct array_except
-    array_intersect array_join array_max array_min array_remove array_sort array_union at_timezone
-    bitwise_and bitwise_or codepoint current_timezone date_parse day_of_month day_of_week
-    day_of_year dow doy element_at flatten format_datetime format_number from_iso8601_date
-    from_iso8601_timestamp geometric_mean hamming_distance histogram is_finite is_nan
-    json_array_contains json_exists json_extract_scalar json_format json_parse json_size kurtosis
-    last_day_of_month levenshtein_distance map map_agg map_entries map_keys map_values millisecond
-    none_match normalize parse_datetime reduce regexp_count regexp_extract_all regexp_position
-    regexp_split sequence skewness slice split to_iso8601 to_unixtime transform try typeof
-    url_extract_host url_extract_parameter url_extract_path week_of_year with_timezone year_of_week
-    yow zip
-"""
 
 log = logging.getLogger("sorgu")
 
@@ -60,7 +47,6 @@ class Trino(AlchemyServer):
     """A table's schema is `catalog.schema`."""
 
     cells_class = TrinoCells
-    functions = frozenset(_FUNCTIONS.split())
     engine_options: ClassVar[dict[str, Any]] = {"pool_pre_ping": False}  # it would be a query
 
     def __init__(self, url: sa.URL, engine: sa.Engine | None, dialect: str) -> None:

@@ -8,7 +8,6 @@ from sqlglot import exp
 from sorgu.database.cells import FIRST_ROWS, POOL_LENGTH, ROWS_SCANNED, Mark, Row
 from sorgu.database.server.cells import Fetch, ServerCells
 from sorgu.retrievers.catalog import Column, Table
-from sorgu.sql.names import table_identifier
 
 _CELL_SECONDS = 10.0  # a cluster may take seconds to start the smallest read
 _ROW_COUNT = 4  # its place among the columns of SHOW STATS
@@ -63,7 +62,7 @@ class TrinoCells(ServerCells):
         return self._run(query.sql(self.dialect), _CELL_SECONDS)
 
     def _count(self, table: Table) -> int | None:
-        statistics = self._run(f"SHOW STATS FOR {table_identifier(table, 'trino')}", _CELL_SECONDS)
+        statistics = self._run(f"SHOW STATS FOR {self.source(table)}", _CELL_SECONDS)
         # The row that is of no column has the table's count, where the connector keeps one.
         estimates = [row[_ROW_COUNT] or 0 for row in statistics or () if row[0] is None]
         if estimates and estimates[0] > ROWS_SCANNED:

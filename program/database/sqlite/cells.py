@@ -11,13 +11,14 @@ from sorgu.database.cells import (
     KEY_VALUES,
     NEW_ROWS,
     POOL_LENGTH,
-    POOL_PLACES,
     POOL_ROWS,
+    POOL_RUN,
     ROWS_SCANNED,
     SECONDS,
     VALUE_LENGTH,
     Mark,
     Row,
+    pool_starts,
 )
 from sorgu.database.sqlite.limits import deadline, is_databases_fault
 from sorgu.progress import checkpoint
@@ -51,10 +52,8 @@ class SQLiteCells:
     def spread_rows(self, table: Table, columns: Sequence[Column]) -> list[Row] | None:
         if not (ids := self._row_ids(table)):
             return None
-        run = POOL_ROWS // POOL_PLACES
-        low, high = ids[0], ids[1] - run + 1
-        starts = [low + (high - low) * place // (POOL_PLACES - 1) for place in range(POOL_PLACES)]
-        found = [row for start in starts for row in self._seek(table, columns, start, run)]
+        runs = [self._seek(table, columns, start, POOL_RUN) for start in pool_starts(*ids)]
+        found = [row for run in runs for row in run]
         rows = [row[1:] for row in dict.fromkeys(found)]
         return rows if len(rows) > POOL_ROWS // 2 else None  # else the ids are bunched
 

@@ -113,9 +113,9 @@ def test_rows_still_in_the_write_ahead_log_are_seen(shop):
     with closing(sqlite3.connect(shop, isolation_level=None)) as writer:
         writer.execute("PRAGMA journal_mode = WAL")
         database = Database(shop)
-        before = database.stamp()
+        before = database.data_stamp()
         writer.execute("DELETE FROM sale")
-        assert database.stamp() != before
+        assert database.data_stamp() != before
         assert database.run("SELECT count(*) FROM sale").records == [(0,)]
 
 
