@@ -11,7 +11,7 @@ from sorgu.retrievers.language.text import tokens
 # A quick test that every label below passes, since each text of a table is put to it.
 _MENTION = re.compile(
     r"t *o *(p *l *a|t *a *l)|y *e *k *[uüû]\W*n|sum\b|t(op|opl|ot|pl)\.|kay[ıi]|sat[ıi]\W*r"
-    r"|say[ıi]|aded|count|record|row|^ort|ortalama|av(era)?g|^en |^m(i|ak|ax)"
+    r"|say[ıi]|aded|count|record|row|ort(\b|alama)|av(era)?g|en [açcdkyb]|m(i\W*n|aks|ax)"
 )
 # Total is also a fuel company, and a firm may be called Toplam Gıda: such words need evidence.
 _WORDS = frozenset("toplam toplami toplamlar total totals subtotal yekun yekunu sum".split())

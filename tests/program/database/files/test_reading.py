@@ -67,6 +67,10 @@ READ = {
         f"{LEDGER}100.01;TL;70;5\n100.02;Döviz;30;0\n100;Kasa;100;5\n102.01;Ak;9;2\n102;Banka;9;2",
         ACCOUNTS,
     ),
+    "parents that end in zeros": (
+        f"{LEDGER}100.00;Kasa;100;5\n100.01;TL;70;5\n100.02;Döviz;30;0\n102.0;B;9;2\n102.01;Ak;9;2",
+        ACCOUNTS,
+    ),
     "a parent that nets its balances": (
         "Hesap;Borç;Alacak;Borç Bakiye;Alacak Bakiye\n120 Alıcılar;9;4;5;\n120 01 Ada;9;;9;\n"
         "120 02 Efe;;4;;4\n600 Satış;;5;;5",
@@ -86,6 +90,7 @@ READ = {
         for case, text in {
             "a journal": "Gün;Hesap;Borç\n2026-02-03;100;5\n2026-02-04;100.01;7",
             "a product and its variant": "Kod;Fiyat\n7;50\n7-A;50\n8;20\n8-A;20\n8-B;25",
+            "an account that ends in zeros": "Hesap;Borç\n100.00;5\n100.01;7\n100.02;9",
             "a branch": "Kod;Bakiye\n1.7;5\n1.7.1;7\n2.1;1\n2.2;4\n2.3;9",
             "indicators": "Ad;Değer\nCiro;9\nGider;2\nŞube Sayısı;2\nKâr;7\nAraç Sayısı;9",
             "a chart of accounts": "Hesap Kodu;Ad\n100;Kasa\n100.01;TL\n100.02;Döviz",
@@ -207,6 +212,10 @@ REFUSED = {
     "a parent that is no sum": (
         f"{LEDGER}100;Kasa;120;5\n100.01;TL;70;5\n100.02;Döviz;10;0",
         r"row 2, has 100, which may be the total of 100\.01",
+    ),
+    "a parent that is no sum in one month": (
+        "Ay;Hesap;Borç\nA;100;5\nA;100.01;2\nA;100.02;3\nB;100;9\nB;100.01;4\nB;100.02;4",
+        "row 5, has 100,",
     ),
     "a bare separator": ("Ad,Adet\nAli,1\nCan, Er,2", "row 3, has more cells"),
     "an unclosed quote": ('Ad,Adet\n"Ali,1\nCan,2', "row 2, has a quote"),
