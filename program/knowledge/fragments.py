@@ -10,6 +10,7 @@ from sqlglot import exp
 from sorgu.errors import InputError, QueryError
 from sorgu.retrievers.catalog import Catalog, Key, Table
 from sorgu.retrievers.language.text import fold
+from sorgu.sql.lineage import conjuncts
 from sorgu.sql.names import identifier, identifier_node, physical_tables, table_node
 from sorgu.sql.parse import parse_query, write_query
 
@@ -138,17 +139,6 @@ def column_node(table: Table, name: str, dialect: str) -> exp.Column:
 def outer_columns(fragment: exp.Expr) -> list[exp.Column]:
     walk = fragment.walk(bfs=False, prune=lambda node: isinstance(node, exp.Select))
     return [node for node in walk if isinstance(node, exp.Column)]
-
-
-def conjuncts(condition: exp.Expr | None) -> list[exp.Expr]:
-    """The parts of a condition that AND joins."""
-    if condition is None:
-        return []
-    if isinstance(condition, exp.Paren | exp.Where):
-        return conjuncts(condition.this)
-    if isinstance(condition, exp.And):
-        return conjuncts(condition.this) + conjuncts(condition.expression)
-    return [condition]
 
 
 def matching(pattern: str, names: Iterable[str]) -> list[str]:

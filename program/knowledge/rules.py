@@ -7,7 +7,7 @@ from sqlglot import exp
 from sqlglot.optimizer.scope import Scope
 
 from sorgu.knowledge.entries import RuleEntry
-from sorgu.knowledge.fragments import MisfitError, Place, conjuncts, resolve
+from sorgu.knowledge.fragments import MisfitError, Place, resolve
 from sorgu.knowledge.scopes import (
     Read,
     column_of,
@@ -21,6 +21,7 @@ from sorgu.knowledge.scopes import (
 from sorgu.message import Message
 from sorgu.retrievers.catalog import Catalog, Column, Kind, Table
 from sorgu.retrievers.language.words import find_phrase
+from sorgu.sql.lineage import conjuncts
 from sorgu.sql.parse import write_query
 
 # A column that stands in one of these is being told apart on purpose.

@@ -6,9 +6,9 @@ from sqlglot import exp
 from sqlglot.errors import SqlglotError
 from sqlglot.optimizer.scope import Scope, traverse_scope
 
-from sorgu.knowledge.fragments import conjuncts
 from sorgu.retrievers.catalog import Catalog, Column, Table
 from sorgu.retrievers.language.text import fold
+from sorgu.sql.lineage import conjuncts
 from sorgu.sql.names import stored
 
 

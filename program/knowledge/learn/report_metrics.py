@@ -9,8 +9,8 @@ from sqlglot import exp
 from sorgu.knowledge.fragments import MisfitError
 from sorgu.knowledge.learn.draft import Draft, Fields
 from sorgu.knowledge.learn.flat_query import FlatQuery, flatten, is_aggregate, is_summary
+from sorgu.knowledge.learn.probe import Probe
 from sorgu.knowledge.learn.reports import Report, readable
-from sorgu.knowledge.learn.trial import Trial
 from sorgu.retrievers.language.text import fold, lower
 
 MAX_FILTER_WORDS = 3  # a longer title is a sentence, not a name
@@ -25,13 +25,13 @@ class Candidate:
     total: object  # over all rows; two ways to write one metric agree in it
 
 
-def learn_metrics(reports: Sequence[Report], trial: Trial, draft: Draft) -> None:
+def learn_metrics(reports: Sequence[Report], probe: Probe, draft: Draft) -> None:
     candidates: dict[str, list[Candidate]] = defaultdict(list)
     for report in (report for report in reports if report.is_shareable):
         for scope in report.scopes:
             query = flatten(report, scope, draft)
             for candidate in (
-                _candidates(query, trial, draft, is_shown=scope.is_root) if query else ()
+                _candidates(query, probe, draft, is_shown=scope.is_root) if query else ()
             ):
                 candidates[fold(candidate.name)].append(candidate)
             if query and scope.is_root:
@@ -41,7 +41,7 @@ def learn_metrics(reports: Sequence[Report], trial: Trial, draft: Draft) -> None
 
 
 def _candidates(
-    query: FlatQuery, trial: Trial, draft: Draft, *, is_shown: bool
+    query: FlatQuery, probe: Probe, draft: Draft, *, is_shown: bool
 ) -> Iterator[Candidate]:
     """The query's metrics. A formula that is no metric is a term, if the report shows it."""
     for alias, formula in query.outputs:
@@ -51,7 +51,7 @@ def _candidates(
         fields = query.definition(formula)
         if is_summary(formula):
             try:
-                total = trial.total(fields)
+                total = probe.total(fields)
             except MisfitError:
                 continue  # its tables are joined in a way that no key describes
             if isinstance(total, float):

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from sorgu.knowledge.entries import MAX_DESCRIPTION
 from sorgu.knowledge.learn.draft import Draft
+from sorgu.knowledge.learn.probe import Probe
 from sorgu.knowledge.learn.reports import CodeTest, Report
-from sorgu.knowledge.learn.trial import Trial
 from sorgu.knowledge.rules import is_lookup, tested_columns
 from sorgu.knowledge.scopes import is_outer_joined, reads
 from sorgu.retrievers.language.text import lower, name_words
@@ -36,9 +36,9 @@ class Use:
         return any(test.sql == sql for test in self.tests)
 
 
-def learn_rules(reports: Sequence[Report], trial: Trial, draft: Draft) -> None:
-    uses = _in_one_spelling([use for report in reports for use in _uses(report)], trial)
-    habits = _habits(uses, trial)
+def learn_rules(reports: Sequence[Report], probe: Probe, draft: Draft) -> None:
+    uses = _in_one_spelling([use for report in reports for use in _uses(report)], probe)
+    habits = _habits(uses, probe)
     for table in dict.fromkeys(use.table for use in uses):
         table_uses = [use for use in uses if use.table == table]
         tests = {test.sql: test for use in table_uses for test in use.tests}
@@ -49,7 +49,7 @@ def learn_rules(reports: Sequence[Report], trial: Trial, draft: Draft) -> None:
             is_usual = _is_usual(test, table_uses)
             # Lists are mostly of one kind of row, such as customers, and that is no rule.
             least_kept = MIN_ROWS_KEPT if is_usual else NEARLY_ALL_ROWS
-            if trial.share_kept(test.read.table, sql) < least_kept:
+            if probe.share_kept(test.read.table, sql) < least_kept:
                 continue
             if is_usual or _is_usual_in_lists(test, uses, habits):
                 source = next(use.report.source for use in table_uses if use.has(sql))
@@ -74,7 +74,7 @@ def _uses(report: Report) -> list[Use]:
     ]
 
 
-def _in_one_spelling(uses: list[Use], trial: Trial) -> list[Use]:
+def _in_one_spelling(uses: list[Use], probe: Probe) -> list[Use]:
     """Authors write one test in several ways: void = 0, void <> 1, NOT void. The rows tell."""
     counts = Counter(test.sql for use in uses for test in use.tests)
     spellings: dict[tuple[str, str], set[str]] = defaultdict(set)
@@ -86,7 +86,7 @@ def _in_one_spelling(uses: list[Use], trial: Trial) -> list[Use]:
         table = test.read.table
         for sql in sorted(spellings[table.name, test.column], key=lambda sql: (-counts[sql], sql)):
             forms = sql, test.sql, f"({sql}) AND ({test.sql})"
-            if sql == test.sql or _are_equal([trial.share_kept(table, form) for form in forms]):
+            if sql == test.sql or _are_equal([probe.share_kept(table, form) for form in forms]):
                 return replace(test, sql=sql)
         return test
 
@@ -97,7 +97,7 @@ def _are_equal(shares: Sequence[float]) -> bool:
     return all(share == shares[0] > 0 for share in shares)
 
 
-def _habits(uses: Sequence[Use], trial: Trial) -> set[str]:
+def _habits(uses: Sequence[Use], probe: Probe) -> set[str]:
     """The conditions that are repeated, and that hardly any query contradicts.
 
     They are counted in each table, and over all columns whose names end alike: inv_void, ord_void.
@@ -114,7 +114,7 @@ def _habits(uses: Sequence[Use], trial: Trial) -> set[str]:
             count = forms[test.sql.replace(test.column, "")]
             if count < max(MIN_USES - 1, (1 - MAX_CONTRARY) * len(tests)):
                 continue
-            if count >= MIN_USES or trial.share_kept(test.read.table, test.sql) >= NEARLY_ALL_ROWS:
+            if count >= MIN_USES or probe.share_kept(test.read.table, test.sql) >= NEARLY_ALL_ROWS:
                 habits.add(test.sql)
     return habits
 

@@ -6,28 +6,18 @@ its fingerprint was edited, and one that is gone was deleted; both stay as they 
 
 import hashlib
 import json
-import re
 import textwrap
 import tomllib
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import tomlkit
-from tomlkit.items import AoT, Array, InlineTable, Item, String
 
 from sorgu.errors import InputError
 from sorgu.knowledge.entries import VERSION, read_entries
-from sorgu.knowledge.learn.draft import (
-    IDENTITY,
-    TABLE_PARTS,
-    EntryPath,
-    Fields,
-    as_fields,
-    flattened,
-    origins,
-)
+from sorgu.knowledge.learn.draft import IDENTITY, TABLE_PARTS, EntryPath, Fields, flattened, origins
+from sorgu.knowledge.learn.toml_entries import SECTIONS, put_entry, remove_entry
 from sorgu.retrievers.language.text import fold
 from sorgu.textfile import read_text
 
@@ -35,8 +25,6 @@ HEADING = """\
 # A glossary for sorgu, written by `sorgu learn`. Please review it: edit, delete and comment
 # freely, and learning again will keep what you did.
 """
-_SECTIONS = ["instructions", "metrics", "filters", "terms", "tables", "examples"]
-_FIELDS = "question text keep on description synonyms tables sql where".split()
 
 
 @dataclass
@@ -75,7 +63,7 @@ class GlossaryDocument:
         for path, old in self._present.items():
             if not old:
                 continue
-            if self._learnt.get(_print(path)) != _print(old):
+            if self._learnt.get(_fingerprint(path)) != _fingerprint(old):
                 changes.edits_kept += 1
             elif origins(old.get("source", "")) <= set(read_now) or not fits(path, old):
                 if path not in entries:
@@ -84,9 +72,9 @@ class GlossaryDocument:
                     self._put(path, entries[path])
                     changes.updated += 1
         headings = {path[:2] for path in entries} - set(self._present)
-        deleted = {path for path in headings if _print(path) in self._learnt}
+        deleted = {path for path in headings if _fingerprint(path) in self._learnt}
         for path in sorted(entries, key=_place_in_file):
-            was_deleted = _print(path) in self._learnt or path[:2] in deleted
+            was_deleted = _fingerprint(path) in self._learnt or path[:2] in deleted
             if not self._present.get(path) and not was_deleted:
                 self._put(path, entries[path])
                 changes.added += 1
@@ -122,115 +110,22 @@ class GlossaryDocument:
         return {spelt(path): fields for path, fields in entries.items()}
 
     def _put(self, path: EntryPath, fields: Fields) -> None:
-        self._learnt[_print(path)] = _print(fields)
-        section, name = path[-2:]
-        holder = self._holder(path)
-        if section in IDENTITY:
-            position = _position(holder, path)
-            if position is None:
-                holder.append(_filled(_new_member(holder), fields))
-            else:
-                _filled(holder[position], fields)
-        elif name in holder:
-            _filled(holder[name], fields)
-        else:
-            is_inline = section == "columns" or isinstance(holder, InlineTable)
-            holder[name] = _filled(tomlkit.inline_table() if is_inline else tomlkit.table(), fields)
+        self._learnt[_fingerprint(path)] = _fingerprint(fields)
+        put_entry(self._document, path, fields)
 
     def _remove(self, path: EntryPath) -> bool:
-        holder = self._holder(path)
-        place = _position(holder, path) if path[-2] in IDENTITY else path[-1]
-        entry = holder[place]
-        if _has_comment(entry, holder):
-            return False
-        del self._learnt[_print(path)]
-        if path[-2] == "tables" and any(entry.get(part) for part in TABLE_PARTS):
-            _filled(entry, {})
-        else:
-            del holder[place]
-        return True
-
-    def _holder(self, path: EntryPath) -> Any:
-        """The table or array that holds an entry. Whatever is missing on the way is made."""
-        node: Any = self._document
-        for depth, key in enumerate(path[:-1]):
-            is_section = depth % 2 == 0
-            if key not in node:
-                node[key] = _new_holder(key if is_section else "", node)
-            elif is_section and key in IDENTITY and not isinstance(node[key], list):
-                node[key] = _listed(node[key].unwrap())
-            elif isinstance(node[key], str):
-                node[key] = _spelt_out(node[key])
-            node = node[key]
-        return node
-
-
-def _new_holder(section: str, parent: Any) -> Item:
-    if section == "examples":
-        return tomlkit.aot()
-    if section in IDENTITY:
-        return tomlkit.array().multiline(True)
-    if isinstance(parent, InlineTable):
-        return tomlkit.inline_table()
-    return tomlkit.table(is_super_table=section in _SECTIONS)
-
-
-def _spelt_out(description: String) -> InlineTable:
-    """An entry that was a bare string, in a form that can take more."""
-    entry = tomlkit.inline_table()
-    entry["description"] = str(description)
-    return entry
-
-
-def _listed(entry: Any) -> Array:
-    listed = tomlkit.array().multiline(True)
-    listed.append(_value(entry, is_inline=True))
-    return listed
-
-
-def _new_member(holder: Any) -> Item:
-    return tomlkit.table() if isinstance(holder, AoT) else tomlkit.inline_table()
-
-
-def _filled(entry: Any, fields: Fields) -> Any:
-    """Give an entry these fields and no others. Comments on those that stay are kept."""
-    for name in [name for name in entry if name not in fields and name not in TABLE_PARTS]:
-        del entry[name]
-    for name in sorted(fields, key=lambda name: _FIELDS.index(name) if name in _FIELDS else 99):
-        if entry.get(name) != fields[name]:
-            entry[name] = _value(fields[name], is_inline=isinstance(entry, InlineTable))
-    return entry
-
-
-def _value(value: Any, *, is_inline: bool) -> Any:
-    if isinstance(value, dict):
-        labels = tomlkit.inline_table()
-        labels.update(value)
-        return labels
-    if isinstance(value, str) and "\n" in value and not is_inline:
-        return tomlkit.string(value, multiline=True)
-    return value
-
-
-def _position(holder: Any, path: EntryPath) -> int | None:
-    section, name = path[-2:]
-    names = [as_fields(section, entry).get(IDENTITY[section]) for entry in holder]
-    return names.index(name) if name in names else None
-
-
-def _has_comment(entry: Item, holder: Any) -> bool:
-    """Whether removing the entry could take a person's comment with it."""
-    around = holder if isinstance(holder, Array) else entry
-    unquoted = re.sub(r'""".*?"""|"(?:\\.|[^"\\])*"', "", around.as_string(), flags=re.DOTALL)
-    return "#" in unquoted or bool(entry.trivia.comment)
+        is_removed = remove_entry(self._document, path)
+        if is_removed:
+            del self._learnt[_fingerprint(path)]
+        return is_removed
 
 
 def _place_in_file(path: EntryPath) -> tuple[int, str, int]:
     if path[0] != "tables":
-        return _SECTIONS.index(path[0]), "", 0
-    return _SECTIONS.index("tables"), path[1], TABLE_PARTS.index(path[2]) + 1 if path[2:] else 0
+        return SECTIONS.index(path[0]), "", 0
+    return SECTIONS.index("tables"), path[1], TABLE_PARTS.index(path[2]) + 1 if path[2:] else 0
 
 
-def _print(value: object) -> str:
+def _fingerprint(value: object) -> str:
     text = json.dumps(value, sort_keys=True, default=str)
     return hashlib.sha256(text.encode()).hexdigest()[:8]

@@ -1,28 +1,29 @@
 """Move a query's dates to another period or another day, or refuse to."""
 
-import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 
 from dateutil.relativedelta import relativedelta
 from sqlglot import exp
 
+from sorgu.knowledge.remembered.date_filters import (
+    LOWER,
+    MONTH_OR_YEAR,
+    ONE_DAY,
+    UPPER,
+    YEAR,
+    Filter,
+    date_filters,
+    day_of,
+    may_be_a_date,
+)
 from sorgu.knowledge.remembered.literals import Constant, Edit
-from sorgu.knowledge.scopes import column_of
-from sorgu.retrievers.catalog import Catalog, Kind
+from sorgu.retrievers.catalog import Catalog
 from sorgu.retrievers.language.periods import Period
 from sorgu.retrievers.language.text import fold
 from sorgu.sql.names import physical_tables, stored
 from sorgu.sql.parse import write_query
-
-ONE_DAY = timedelta(days=1)
-_DAY = re.compile(r"(\d{4})(-?)(\d\d)\2(\d\d)(?P<time>[ T](?:00:00(?::00)?|23:59:59)[.\d]*)?")
-_MONTH_OR_YEAR = re.compile(r"(\d{4})(?:(-?)(\d\d))?(?P<rest>-?%)?")
-_YEAR = re.compile(r"(?<!\d)(19[5-9]\d|20\d\d)(?:\d\d){0,2}(?!\d)")
-_EPOCH = re.compile(r"[12]\d{9}(\d{3})?")
-_LOWER, _UPPER = (">=", ">"), ("<", "<=")
 
 
 class DoubtError(Exception):
@@ -41,15 +42,6 @@ class Move:
         return (self.old.start, self.old.end) != (self.new.start, self.new.end)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Filter:
-    """A test of one date against a range, written with one constant or with two."""
-
-    start: date | None
-    end: date | None
-    bounds: tuple[Constant, ...]
-
-
 def date_edits(
     constants: Sequence[Constant], moves: Sequence[Move], then: date, today: date, dialect: str
 ) -> list[Edit]:
@@ -57,7 +49,7 @@ def date_edits(
     edits: list[Edit] = []
     placed = {id(bound) for bound in period_bounds(constants, moves)}
     is_moving = any(move.changes for move in moves)
-    filters = list(_filters(constants))
+    filters = list(date_filters(constants))
     for move in moves:
         if move.changes:
             matched = [test for test in filters if _tests_for(test, move)]
@@ -66,10 +58,10 @@ def date_edits(
     if len(dict(edits)) < len(edits):  # two periods were the same, and now are not
         raise DoubtError
     for constant in constants:
-        if id(constant) in placed or not _may_be_a_date(constant):
+        if id(constant) in placed or not may_be_a_date(constant):
             continue
         # On the first of a month, that day may have stood for the month's start instead.
-        if _day(constant) == then and not moves and then.day != 1:
+        if day_of(constant) == then and not moves and then.day != 1:
             edits.append(_with_day(constant, today))
         elif is_moving or not _holds(constant, moves, then, today):
             raise DoubtError
@@ -78,7 +70,9 @@ def date_edits(
 
 def period_bounds(constants: Sequence[Constant], moves: Sequence[Move]) -> list[Constant]:
     """The constants that stand for the question's periods."""
-    tests = [test for test in _filters(constants) if any(_tests_for(test, move) for move in moves)]
+    tests = [
+        test for test in date_filters(constants) if any(_tests_for(test, move) for move in moves)
+    ]
     return [bound for test in tests for bound in test.bounds]
 
 
@@ -86,12 +80,12 @@ def is_tied_to_a_period(query: exp.Query, catalog: Catalog) -> bool:
     """Whether it reads one month's table, or has a year in some name."""
     tables = [stored(node, catalog) for node in physical_tables(query)]
     names = [node.name for node in query.find_all(exp.Identifier)]
-    return any(table and table.family for table in tables) or any(map(_YEAR.search, names))
+    return any(table and table.family for table in tables) or any(map(YEAR.search, names))
 
 
 def _holds(constant: Constant, moves: Sequence[Move], then: date, today: date) -> bool:
     """Whether a date that no period accounts for is still right. It may have counted from then."""
-    year, day = _YEAR.search(constant.text), _day(constant)
+    year, day = YEAR.search(constant.text), day_of(constant)
     if ":" in constant.text and not day:  # it may have counted from that hour
         return False
     if then == today or day == then:
@@ -140,12 +134,12 @@ def _moved(test: Filter, move: Move, dialect: str) -> Iterator[Edit]:
     if start and test.start and test.end and test.end != move.old.end and is_same_phrase:
         end = start + relativedelta(test.end, test.start)
     for bound in test.bounds:
-        if bound.comparison in _LOWER and start:
+        if bound.comparison in LOWER and start:
             span, text = _with_day(bound, start if bound.comparison == ">=" else start - ONE_DAY)
             if test.end is None and end and not move.is_to_date:
                 text += _upper_bound(bound, end, dialect)
             yield span, text
-        elif bound.comparison in _UPPER and end:
+        elif bound.comparison in UPPER and end:
             yield _with_day(bound, end if bound.comparison == "<" else end - ONE_DAY)
         elif start and end:
             yield _with_whole_unit(bound, start, end, is_same_phrase=is_same_phrase)
@@ -153,11 +147,11 @@ def _moved(test: Filter, move: Move, dialect: str) -> Iterator[Edit]:
 
 def _with_whole_unit(bound: Constant, start: date, end: date, *, is_same_phrase: bool) -> Edit:
     """A test such as month = '2026-01' can name only another whole month."""
-    if _day(bound):
+    if day_of(bound):
         if end - start != ONE_DAY:
             raise DoubtError
         return _with_day(bound, start)
-    written = _MONTH_OR_YEAR.fullmatch(bound.text)
+    written = MONTH_OR_YEAR.fullmatch(bound.text)
     if not written:
         raise DoubtError
     first = start.replace(day=1) if written[3] else date(start.year, 1, 1)
@@ -179,58 +173,6 @@ def _upper_bound(lower: Constant, end: date, dialect: str) -> str:
     return f" AND {write_query(lower.subject, dialect)} < {_with_day(lower, end)[1]}"
 
 
-def _filters(constants: Sequence[Constant]) -> Iterator[Filter]:
-    """Bounds belong together if AND joins them and they test the same thing."""
-    groups: dict[tuple[int, exp.Expr | None], list[tuple[Constant, date]]] = defaultdict(list)
-    for constant in constants:
-        day, condition = _day(constant), constant.predicate
-        if not condition or isinstance(condition, exp.In):
-            continue
-        if day and constant.comparison in _LOWER + _UPPER and _is_exact(constant):
-            while isinstance(condition.parent, exp.And):
-                condition = condition.parent
-            edge = day + ONE_DAY if constant.comparison in (">", "<=") else day
-            groups[id(condition), constant.subject].append((constant, edge))
-        elif constant.comparison in ("=", "like") and (unit := _whole_unit(constant)):
-            yield Filter(start=unit[0], end=unit[1], bounds=(constant,))
-    for group in groups.values():
-        starts = [edge for bound, edge in group if bound.comparison in _LOWER]
-        ends = [edge for bound, edge in group if bound.comparison in _UPPER]
-        if len(starts) <= 1 and len(ends) <= 1:
-            bounds = tuple(constant for constant, _ in group)
-            yield Filter(
-                start=min(starts, default=None), end=min(ends, default=None), bounds=bounds
-            )
-
-
-def _is_exact(bound: Constant) -> bool:
-    """Whether a bound takes in whole days. `time <= '2026-01-31'` loses most of the last."""
-    if "23:59" in bound.text:
-        return bound.comparison in ("<=", ">")
-    has_time = bound.column is not None and column_of(bound.column).profile.kind == Kind.TIMESTAMP
-    return not has_time or bound.comparison in (">=", "<")
-
-
-def _whole_unit(constant: Constant) -> tuple[date, date] | None:
-    if day := _day(constant):
-        return day, day + ONE_DAY
-    written = _MONTH_OR_YEAR.fullmatch(constant.text)
-    if not written or not _YEAR.match(constant.text) or not 1 <= int(written[3] or 1) <= 12:
-        return None
-    first = date(int(written[1]), int(written[3] or 1), 1)
-    return first, first + relativedelta(months=1 if written[3] else 12)
-
-
-def _day(constant: Constant) -> date | None:
-    written = _DAY.fullmatch(constant.text)
-    if not written or not _YEAR.match(constant.text):
-        return None
-    try:
-        return date(int(written[1]), int(written[3]), int(written[4]))
-    except ValueError:
-        return None
-
-
 def _with_day(constant: Constant, day: date) -> Edit:
     written = day.isoformat() if "-" in constant.text else f"{day:%Y%m%d}"
     return _edit(constant, written + constant.text[len(written) :])
@@ -238,8 +180,3 @@ def _with_day(constant: Constant, day: date) -> Edit:
 
 def _edit(constant: Constant, text: str) -> Edit:
     return constant.span, f"'{text}'" if constant.is_string else text
-
-
-def _may_be_a_date(constant: Constant) -> bool:
-    has_letters = bool(re.search(r"[^\W\d_TZ]", constant.text))
-    return not has_letters and bool(_YEAR.search(constant.text) or _EPOCH.fullmatch(constant.text))

@@ -12,8 +12,8 @@ from datetime import date
 
 from sorgu.errors import QueryError
 from sorgu.knowledge.fragments import as_of
+from sorgu.knowledge.remembered.date_filters import ONE_DAY
 from sorgu.knowledge.remembered.dates import (
-    ONE_DAY,
     DoubtError,
     Move,
     date_edits,
