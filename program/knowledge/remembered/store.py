@@ -3,16 +3,13 @@
 import json
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields, replace
 from datetime import date
 from functools import cached_property
 from typing import Any, Literal, Self
 
-from sorgu.errors import SorguError
-from sorgu.paths import data_folder
-
-VERSION = 2
+from sorgu.knowledge.data_file import DataFile
 
 State = Literal["approved", "proposed", "removed"]
 Action = Literal["add", "propose", "approve", "edit", "remove", "undo"]
@@ -32,6 +29,12 @@ _FROM_VERSION_1 = (
     """INSERT INTO entry (database, question, sql)
         SELECT database, question, sql FROM example ORDER BY rowid""",
     "DROP TABLE example",
+)
+_FILE = DataFile(
+    name="examples.sqlite",
+    contents="remembered queries",
+    version=2,
+    upgrades={0: _TABLES, 1: _TABLES + _FROM_VERSION_1},
 )
 
 
@@ -132,34 +135,8 @@ class Store:
 
 @contextmanager
 def open_store(database: str, *, write: bool = False) -> Iterator[Store]:
-    """Reading creates no file. Writers take turns, across processes too."""
-    path = data_folder() / "examples.sqlite"
-    try:
-        if write:
-            path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        location = path if write or path.exists() else ":memory:"
-        with closing(sqlite3.connect(location, timeout=30)) as connection, connection:
-            if write or _version(connection) != VERSION:
-                connection.execute("BEGIN IMMEDIATE")
-            if _version(connection) > VERSION:
-                raise SorguError(f"{path} was written by a newer sorgu: upgrade it.")
-            _migrate(connection)
-            yield Store(connection, database)
-    except (sqlite3.Error, OSError) as error:
-        raise SorguError(f"Cannot use the remembered queries in {path}: {error}.") from None
-
-
-def _version(connection: sqlite3.Connection) -> int:
-    return connection.execute("PRAGMA user_version").fetchone()[0]
-
-
-def _migrate(connection: sqlite3.Connection) -> None:
-    version = _version(connection)
-    if version == VERSION:
-        return
-    for statement in _TABLES + (_FROM_VERSION_1 if version == 1 else ()):
-        connection.execute(statement)
-    connection.execute(f"PRAGMA user_version = {VERSION}")
+    with _FILE.open(write=write) as connection:
+        yield Store(connection, database)
 
 
 def _dumped(entries: Sequence[Entry]) -> str:
