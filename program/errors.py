@@ -2,6 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # the command line imports this module before it needs pydantic
+    import pydantic
 
 
 class SorguError(Exception):
@@ -78,6 +82,13 @@ class LimitError(QueryError):
     """A query went past a limit on time or size."""
 
     code = "limit"
+
+
+def misshapen(what: str, error: "pydantic.ValidationError") -> InputError:
+    """Name the first place at which a file has the wrong shape."""
+    fault = error.errors()[0]
+    place = ".".join(map(str, fault["loc"])) or "its top level"
+    return InputError(f"{what} is wrong at {place}: {fault['msg']}.")
 
 
 @contextmanager

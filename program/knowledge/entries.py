@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 import pydantic
 
-from sorgu.errors import InputError
+from sorgu.errors import InputError, misshapen
 from sorgu.textfile import read_text
 
 VERSION = 2
@@ -126,5 +126,4 @@ def read_entries(source: GlossarySource) -> GlossaryFile:
             raise InputError(
                 f"The glossary's version is {fault['input']!r}; this sorgu reads 1 to {VERSION}."
             ) from None
-        place = ".".join(map(str, fault["loc"])) or "its top level"
-        raise InputError(f"The glossary is wrong at {place}: {fault['msg']}.") from None
+        raise misshapen("The glossary", error) from None

@@ -23,17 +23,16 @@ _GZIP_LEVEL = 4  # plotly's script shrinks to a third; higher levels only cost t
 
 def create_app(
     program: TextToSQL,
-    token: str | None = None,
     *,
     sign_in: SignIn | None = None,
     audit_log: Path | None = None,
     download_rows: int = downloads.MAX_ROWS,
 ) -> FastAPI:
-    """Without a `token` or a `sign_in`, only requests addressed to a loopback name are answered."""
+    """Without a `sign_in`, only requests addressed to a loopback name are answered."""
     # FastAPI's own documentation pages load scripts from another site.
     app = FastAPI(title="sorgu", version=version("sorgu"), docs_url=None, redoc_url=None)
     app.state.office = Office(program, AuditLog(audit_log), download_rows)
-    app.add_middleware(Gate, sign_in=sign_in or SignIn(token))
+    app.add_middleware(Gate, sign_in=sign_in or SignIn())
     app.exception_handler(SorguError)(_failed)
     app.exception_handler(Exception)(lambda *_: UNEXPECTED.response())  # uvicorn then logs it
     app.exception_handler(RequestValidationError)(_malformed)

@@ -10,7 +10,7 @@ from typing import Literal
 import pydantic
 import tomlkit
 
-from sorgu.errors import InputError
+from sorgu.errors import InputError, misshapen
 from sorgu.retrievers.language.text import fold
 from sorgu.textfile import read_text
 
@@ -99,9 +99,7 @@ def _parsed(text: str, path: Path) -> dict[str, _Entry]:
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"The users file {path} is not valid TOML: {error}.") from None
     except pydantic.ValidationError as error:
-        fault = error.errors()[0]
-        place = ".".join(map(str, fault["loc"]))
-        raise InputError(f"The users file {path} is wrong at {place}: {fault['msg']}.") from None
+        raise misshapen(f"The users file {path}", error) from None
     hashes = [entry.token_sha256 for entry in users.values() if entry.token_sha256]
     if len(set(hashes)) < len(hashes):
         raise InputError(f"The users file {path} gives two users the same token.")

@@ -6,7 +6,7 @@ from typing import Any
 import pydantic
 from sqlglot import exp
 
-from sorgu.errors import InputError, QueryError
+from sorgu.errors import QueryError, misshapen
 from sorgu.knowledge.entries import MAX_DESCRIPTION
 from sorgu.knowledge.fragments import (
     MisfitError,
@@ -96,9 +96,7 @@ class OssieReader:
         try:
             self._model = _Model.model_validate(content)
         except pydantic.ValidationError as error:
-            fault = error.errors()[0]
-            place = ".".join(map(str, fault["loc"])) or "semantic_model"
-            raise InputError(f"{source} is wrong at {place}: {fault['msg']}.") from None
+            raise misshapen(source, error) from None
         self._source, self._catalog, self._dialect = source, catalog, dialect
         self._datasets = {fold(dataset.name): dataset for dataset in self._model.datasets}
 

@@ -7,6 +7,7 @@ import pytest
 import uvicorn
 
 from sorgu.interfaces.web.app import create_app
+from sorgu.interfaces.web.sign_in import SignIn
 
 
 @contextmanager
@@ -31,6 +32,7 @@ def serve():
     with ExitStack() as stack:
 
         def serve(program, token=None, **options):
-            return stack.enter_context(served(create_app(program, token, **options)))
+            options.setdefault("sign_in", SignIn(token))
+            return stack.enter_context(served(create_app(program, **options)))
 
         yield serve
