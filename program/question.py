@@ -9,10 +9,11 @@ from typing import Any, NamedTuple, TypeAlias
 import dspy
 
 from sorgu.database import Database
-from sorgu.errors import InputError, QueryError
+from sorgu.errors import InputError
 from sorgu.index import Index
 from sorgu.knowledge.glossary import Glossary
 from sorgu.knowledge.terms import Term
+from sorgu.presentation.origins import tables_read
 from sorgu.retrievers.catalog import Catalog, Table
 from sorgu.retrievers.found import Found, Value
 from sorgu.retrievers.language.detect import language
@@ -21,8 +22,6 @@ from sorgu.retrievers.language.periods import Period, periods
 from sorgu.services import service_errors
 from sorgu.settings import Settings
 from sorgu.sql.explain import explain
-from sorgu.sql.names import physical_tables, stored
-from sorgu.sql.parse import parse_query
 
 MAX_QUESTION = 1000  # characters; the same holds for a hint
 _KEPT_TURNS = 3
@@ -125,13 +124,7 @@ class Question:
         return list(dict.fromkeys(name for term in self.terms for name in term.tables))
 
     def tables_read(self, sql: str) -> list[Table]:
-        """The database's tables that `sql` reads, each once; none if it does not parse."""
-        try:
-            nodes = physical_tables(parse_query(sql, self.database.dialect))
-        except QueryError:
-            return []
-        tables = filter(None, (stored(node, self.catalog) for node in nodes))
-        return list({table.name: table for table in tables}.values())
+        return tables_read(sql, self.catalog, self.database.dialect)
 
     def explain(self, sql: str) -> str:
         """What `sql` computes, in Turkish for a Turkish question and otherwise in English."""

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -155,9 +156,14 @@ def _measure_kind(cells: list[Any], words: tuple[str, ...], origin: Origin) -> F
 
 def _labels(words: tuple[str, ...], origin: Origin) -> dict[str, str]:
     """None for a key or a column named as a code: there the code is what was asked for."""
-    if not origin.source or origin.is_aggregate or origin.is_key or words[-1] in _CODE_WORDS:
+    if not (origin.source and origin.is_unchanged) or origin.is_key or words[-1] in _CODE_WORDS:
         return {}
-    return origin.source.shown_labels
+    labels = origin.source.shown_labels
+    # Two codes with one label would be one bar of a chart.
+    counts = Counter(labels.values())
+    return {
+        code: text if counts[text] == 1 else f"{text} ({code})" for code, text in labels.items()
+    }
 
 
 def _unit(words: tuple[str, ...], origin: Origin, units: Mapping[tuple[str, ...], str]) -> str:

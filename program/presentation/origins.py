@@ -6,11 +6,13 @@ from sqlglot import exp
 
 from sorgu.errors import QueryError
 from sorgu.retrievers.catalog import Catalog, Column, Table
+from sorgu.sql import lineage
 from sorgu.sql.names import physical_tables, stored
 from sorgu.sql.parse import parse_query
 
 _WRAPPERS = (exp.Alias, exp.Paren, exp.Round, exp.Cast, exp.Coalesce)
 _KEEP_THE_UNIT = (*_WRAPPERS, exp.Sum, exp.Avg, exp.Min, exp.Max, exp.Abs)
+_MAX_SUBQUERIES = 8
 _DATE_PARTS = {"%Y": "year", "%m": "month", "%Y-%m": "period", "YEAR": "year", "MONTH": "month"}
 
 
@@ -20,6 +22,7 @@ class Origin:
     is_named: bool = True  # by an alias or as a column, and not by the engine
     is_aliased: bool = False
     source: Column | None = None  # the stored column whose unit it has
+    is_unchanged: bool = False  # its cells are those of `source`
     is_key: bool = False
     query_has_hundred: bool = False
     query_is_limited: bool = False
@@ -62,61 +65,63 @@ def origins(count: int, sql: str, catalog: Catalog, dialect: str) -> list[Origin
         query = parse_query(sql, dialect)
     except QueryError:
         return [Origin()] * count
-    tables = _tables_by_alias(query, catalog)
+    tables = tables_read(sql, catalog, dialect)
     blank = Origin(
         query_has_hundred=_multiplies_by_hundred(query),
         query_is_limited=bool(query.args.get("limit")),
     )
     projections = list(query.selects)
     if len(projections) == 1 and projections[0].is_star and len(tables) == 1:
-        (table,) = tables.values()
-        projections = [exp.column(name) for name in table.column_names]
+        columns = [exp.column(name) for name in tables[0].column_names]
+        projections = list(query.select(*columns, append=False).selects)
     if len(projections) != count or any(projection.is_star for projection in projections):
         return [blank] * count
-    return [_origin(projection, tables, blank) for projection in projections]
+    if len(tables) > 1 and query.find(exp.Union):
+        catalog = Catalog(())  # a column's cells may come from any of them
+    return [_origin(projection, catalog, blank) for projection in projections]
 
 
 def tables_read(sql: str, catalog: Catalog, dialect: str) -> list[Table]:
-    tables = _tables_by_alias(parse_query(sql, dialect), catalog).values()
+    """The database's tables that `sql` reads, each once; none if it does not parse."""
+    try:
+        nodes = physical_tables(parse_query(sql, dialect))
+    except QueryError:
+        return []
+    tables = filter(None, (stored(node, catalog) for node in nodes))
     return list({table.name: table for table in tables}.values())
 
 
-def _origin(projection: exp.Expr, tables: dict[str, Table], blank: Origin) -> Origin:
+def _origin(projection: exp.Expr, catalog: Catalog, blank: Origin) -> Origin:
     expression = _inside(projection, _WRAPPERS)
-    table, source = _stored_column(_inside(expression, _KEEP_THE_UNIT), tables)
-    is_key = False
-    if table and source and isinstance(expression, exp.Column):
-        is_key = source.primary or any(source.name in key.columns for key in table.keys)
+    cell = _stored(expression, _WRAPPERS, catalog)
+    keyed = [name for key in cell.table.keys for name in key.columns] if cell.table else []
     return replace(
         blank,
         expression=expression,
         is_named=isinstance(projection, exp.Alias | exp.Column),
         is_aliased=isinstance(projection, exp.Alias),
-        source=source,
-        is_key=is_key,
+        source=_stored(expression, _KEEP_THE_UNIT, catalog).column,
+        is_unchanged=cell.column is not None,
+        is_key=cell.column is not None and (cell.column.primary or cell.column.name in keyed),
     )
+
+
+def _stored(
+    node: exp.Expr, wrappers: tuple[type[exp.Expr], ...], catalog: Catalog
+) -> lineage.Origin:
+    """The stored column inside `wrappers`, followed through subqueries."""
+    for _ in range(_MAX_SUBQUERIES):
+        found = lineage.origin(_inside(node, wrappers), catalog) or lineage.Origin()
+        if not found.definition:
+            return found
+        node = found.definition
+    return lineage.Origin()
 
 
 def _inside(node: exp.Expr, wrappers: tuple[type[exp.Expr], ...]) -> exp.Expr:
     while isinstance(node, wrappers):
         node = node.this
     return node
-
-
-def _stored_column(node: exp.Expr, tables: dict[str, Table]) -> tuple[Table | None, Column | None]:
-    if not isinstance(node, exp.Column):
-        return None, None
-    holders = [
-        table
-        for alias, table in tables.items()
-        if node.table.lower() in ("", alias) and table.column(node.name)
-    ]
-    return (holders[0], holders[0].column(node.name)) if len(holders) == 1 else (None, None)
-
-
-def _tables_by_alias(query: exp.Expr, catalog: Catalog) -> dict[str, Table]:
-    found = {node.alias_or_name.lower(): stored(node, catalog) for node in physical_tables(query)}
-    return {alias: table for alias, table in found.items() if table}
 
 
 def _multiplies_by_hundred(node: exp.Expr) -> bool:

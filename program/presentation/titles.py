@@ -7,6 +7,7 @@ from sqlglot import exp
 from sorgu.message import Message
 from sorgu.presentation.origins import Origin
 from sorgu.retrievers.catalog import Column, Table
+from sorgu.retrievers.language.text import fold
 from sorgu.sql.explain.names import alias_name, column_name, table_name
 
 _COUNT = Message("Count", "Adet")
@@ -35,7 +36,7 @@ def title_of(part: Table | Column, language: str) -> str:
 def column_title(name: str, origin: Origin, language: str) -> str:
     if not origin.is_named:
         return capitalized(_computed_title(origin, language), language)
-    if origin.source and not origin.is_aliased:
+    if origin.source and not origin.is_aliased and fold(name) == fold(origin.source.name):
         return title_of(origin.source, language)
     # A name with spaces or marks was written for a reader already.
     words = alias_name(name, language == "tr") if _IDENTIFIER.fullmatch(name) else name

@@ -15,11 +15,12 @@ CATALOG = Catalog(
                 Column("cari"),
                 Column("tutar", unit="TL"),
                 Column("NTAGR", synonyms=("net ağırlık",), unit="kg"),
-                Column("durum", labels=((1, "Açık"),)),
+                Column("durum", labels=((1, "Açık"), (3, "Kapalı"), (4, "Kapalı"))),
                 *map(Column, ("tarih", "kur", "vade_ay", "kdv_orani")),
             ),
             keys=(Key("fatura", ("cari",), "cari", ("id",)),),
         ),
+        Table("iade", (Column("durum", labels=((1, "Reddedildi"),)),)),
     )
 )
 
@@ -82,3 +83,25 @@ def test_readable_headers(projection, turkish, english):
 def test_a_stored_code_is_shown_by_its_label_but_a_sum_of_codes_is_not():
     assert [field("durum", [1, 2]).shown(cell) for cell in (1, 2)] == ["Açık", 2]
     assert field("SUM(durum)", [1]).shown(1) == 1
+    assert field("durum", [3, 4]).shown(3) == "Kapalı (3)"
+
+
+@pytest.mark.parametrize(
+    ("sql", "shown"),
+    [
+        ("SELECT * FROM iade", "Reddedildi"),
+        ("SELECT x AS durum FROM (SELECT durum AS x FROM fatura)", "Açık"),
+        ("SELECT t.durum FROM fatura t WHERE EXISTS (SELECT 1 FROM iade t)", "Açık"),
+        ("WITH t AS (SELECT tutar > 5 AS durum FROM fatura) SELECT durum FROM t", 1),
+        ("WITH t AS (SELECT SUM(durum) AS durum FROM fatura) SELECT durum FROM t", 1),
+        ("SELECT durum FROM fatura UNION ALL SELECT durum FROM iade", 1),
+    ],
+)
+def test_a_label_belongs_to_the_column_that_the_cells_come_from(sql, shown):
+    assert fields_of(["durum"], [[1]], sql, CATALOG)[0].shown(1) == shown
+
+
+def test_a_unit_is_followed_through_a_subquery():
+    sql = "WITH t AS (SELECT SUM(tutar) AS satis FROM fatura) SELECT satis FROM t"
+    [found] = fields_of(["satis"], [[1]], sql, CATALOG)
+    assert (found.title, found.currency) == ("Satis", "TRY")
