@@ -101,8 +101,10 @@ class Answer(dspy.Prediction):
         if not question or self.status != "answered" or self.truncated:
             return None
         language = "tr" if question.language == "tr" else "en"
-        dialect = question.database.dialect
-        return notebook.chart_figure(self.rows, self.sql, question.catalog, dialect, language)
+        dialect, units = question.database.dialect, question.glossary.units
+        return notebook.chart_figure(
+            self.rows, self.sql, question.catalog, dialect, language, units
+        )
 
     def __getitem__(self, name: str) -> Any:
         return self.found if name == "found" else super().__getitem__(name)

@@ -76,6 +76,12 @@ class Glossary(Shared):
     def instructions(self) -> list[str]:
         return [instruction.text for instruction in self.entries.instructions]
 
+    @property
+    def units(self) -> dict[str, str]:
+        """Those of the metrics, by each of their names."""
+        measured = [term for term in self._terms if term.unit]
+        return {name: term.unit for term in measured for name in (term.name, *term.synonyms)}
+
     def terms(self, today: date | None = None) -> list[Term]:
         """Every metric, named filter and prose term, with `today` in place of CURRENT_DATE."""
         return [self._dated(term, today) for term in self._terms]

@@ -4,7 +4,7 @@ import secrets
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 from cachetools import TTLCache
 
@@ -19,6 +19,7 @@ _CELL_BYTES = 48
 class Held:
     sql: str
     result: Result
+    today: date | None = None  # of the question, for whose glossary terms the SQL spells out a day
     id: str = field(default_factory=secrets.token_urlsafe)
     ran_at: datetime = field(default_factory=lambda: datetime.now(UTC))
 

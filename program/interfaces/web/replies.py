@@ -37,6 +37,7 @@ def rows_reply(desk: Desk, held: Held, language: str | None) -> messages.Rows:
 
 
 def answer_reply(desk: Desk, answer: Answer, ask: messages.Ask) -> messages.Reply:
+    today = ask.today or date.today()
     reply: dict[str, Any] = answer.to_json() | {"why": _why(answer, ask.scores)}
     for attempt in reply["attempts"]:
         attempt["problem"] = without_account(attempt["problem"])
@@ -44,9 +45,9 @@ def answer_reply(desk: Desk, answer: Answer, ask: messages.Ask) -> messages.Repl
     if answer.status in ("answered", "empty"):
         records = list(answer.rows.itertuples(index=False, name=None))
         result = Result(list(answer.rows.columns), records, answer.truncated)
-        reply |= _shown(desk, Held(sql=answer.sql, result=result), ask.language)
+        reply |= _shown(desk, Held(sql=answer.sql, result=result, today=today), ask.language)
     if ask.language:
-        reply["wording"] = _wording(desk, answer, reply, ask.today or date.today())
+        reply["wording"] = _wording(desk, answer, reply, today)
     return messages.Reply.model_validate(reply)
 
 
@@ -54,13 +55,8 @@ def shown_fields(
     desk: Desk, sql: str, columns: list[str], records: Records, language: str
 ) -> list[Field]:
     index = desk.index
-    units = {
-        name: term.unit
-        for term in index.glossary.terms()
-        for name in (term.name, *term.synonyms)
-        if term.unit
-    }
-    return fields_of(columns, records, sql, index.catalog, index.database.dialect, language, units)
+    dialect, units = index.database.dialect, index.glossary.units
+    return fields_of(columns, records, sql, index.catalog, dialect, language, units)
 
 
 def _shown(desk: Desk, held: Held, language: str | None) -> dict[str, Any]:
@@ -91,7 +87,7 @@ def _shown(desk: Desk, held: Held, language: str | None) -> dict[str, Any]:
     view = messages.View(
         result=held.id,
         ran_at=held.ran_at,
-        explanation=explain_query(held.sql, desk.index, language),
+        explanation=explain_query(held.sql, desk.index, language, held.today),
         empty=is_empty(parse_query(held.sql, dialect), result.records),
         masked=[
             field.title
@@ -128,7 +124,7 @@ def _wording(desk: Desk, answer: Answer, reply: dict[str, Any], today: date) -> 
         reason=Words.of(_REFUSED if _is_guards_own(answer) else reply["reason"]),
         findings=list(map(Words.of, answer.findings)),
         changes=list(map(Words.of, answer.changes)),
-        choices=[_worded_choice(desk, choice) for choice in answer.choices],
+        choices=[_worded_choice(desk, choice, today) for choice in answer.choices],
         unknown_words=answer.unknown_words,
         periods=reply["periods"],
         terms=[term.name for term in desk.index.glossary.terms_in(answer.question)],
@@ -142,8 +138,8 @@ def _is_guards_own(answer: Answer) -> bool:
     return is_plain and any(attempt.problem == answer.reason for attempt in answer.attempts)
 
 
-def _worded_choice(desk: Desk, choice: Choice) -> messages.WordedChoice:
-    turkish, english = (explain_query(choice.sql, desk.index, code) for code in ("tr", "en"))
+def _worded_choice(desk: Desk, choice: Choice, today: date) -> messages.WordedChoice:
+    turkish, english = (explain_query(choice.sql, desk.index, code, today) for code in ("tr", "en"))
     return messages.WordedChoice(
         sql=choice.sql,
         explanation=Words(tr=turkish, en=english),

@@ -200,6 +200,16 @@ def test_examples_come_from_remembered_queries_and_the_glossary(serve, shop):
     assert [term["name"] for term in client.get("/api/glossary").json()] == ["satılan adet"]
 
 
+def test_the_page_s_explanation_names_a_term_that_counts_from_today(serve, shop):
+    glossary = {"filters": {"eski satış": "sale.sold_on < CURRENT_DATE"}}
+    script = Script("SELECT count(*) FROM sale WHERE sold_on < '2026-03-11'")
+    client = serve(TextToSQL(shop, glossary=glossary, lm=script.lm))
+    ask = {"question": "Kaç eski satış var?", "today": "2026-03-11", "language": "tr"}
+    reply = client.post("/api/ask", json=ask | {"scores": False}).json()
+    assert "eski satış" in reply["view"]["explanation"]
+    assert reply["view"]["explanation"] == reply["explanation"]
+
+
 def test_a_pinned_query_s_dates_move_to_today(serve, shop):
     execute(shop, "ALTER TABLE sale ADD sold_on DATE")
     client, headers = serve(TextToSQL(shop)), {"Sorgu-Browser": "b" * 20}
