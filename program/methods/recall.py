@@ -19,7 +19,7 @@ REMEMBERED = Message(
     "This question's query was remembered.", "Bu sorunun sorgusu kayıtlıydı.", "remembered"
 )
 _EXAMPLES = 2
-_MOST_RUN = 3  # of the patterns that fit one question
+_MOST_RUN = 3  # of the patterns that fit one question; with more, it goes to the model
 
 
 def recall(question: Question) -> Outcome | None:
@@ -30,8 +30,10 @@ def recall(question: Question) -> Outcome | None:
     database = question.database
     follow_ups = _queries(question, [entry for entry in entries if entry.history])
     queries = follow_ups or _queries(question, [entry for entry in entries if not entry.history])
+    if len(queries) > _MOST_RUN:
+        return None
     try:
-        results = [database.run(sql) for sql in queries[:_MOST_RUN]]
+        results = [database.run(sql) for sql in queries]
     except QueryError:
         return None
     if not results or not all(same_rows(results[0].records, r.records) for r in results[1:]):

@@ -64,6 +64,18 @@ def test_patterns_that_disagree_give_no_answer(program):
     assert rows(program("İstanbul'da bu ay ciro", today=date(2026, 2, 28))) == [[0]]
 
 
+def test_a_fourth_pattern_that_disagrees_is_not_overlooked(firm_path, script):
+    program = TextToSQL(firm_path, lm=script.lm)
+    for number, shown in [
+        (101, "count(*)"),
+        (102, "count(net)"),
+        (103, "count(ref)"),
+        (104, "max(ref)"),
+    ]:
+        program.remember(f"{number} üstü satırlar", f"SELECT {shown} FROM lin WHERE net > {number}")
+    assert rows(program("300 üstü satırlar")) == [[0]]
+
+
 @pytest.mark.parametrize(
     ("question", "term"), [("cirmuz ne kadar", "ciro"), ("vadesi geçen faturalar", "vadesi geçmiş")]
 )
