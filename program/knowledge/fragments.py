@@ -16,8 +16,9 @@ from sorgu.sql.parse import parse_query, write_query
 
 Place = tuple[str, str]  # a table and one of its columns
 
-_TODAY = re.compile(r"\bCURRENT_DATE\b(\(\))?|\bCURDATE\(\)|'now'", re.IGNORECASE)
+_TODAY = re.compile(r"\bCURRENT_DATE\b(\(\))?|\bCURDATE\(\)|(?<!DATETIME\()'now'", re.IGNORECASE)
 _NOW = re.compile(r"\bCURRENT_TIMESTAMP\b(\(\))?|\b(NOW|GETDATE)\(\)", re.IGNORECASE)
+_SQLITE_NOW = re.compile(r"(?<=DATETIME\()'now'", re.IGNORECASE)
 
 
 class MisfitError(InputError):
@@ -154,7 +155,7 @@ def as_of(text: str, today: date | None, dialect: str) -> str:
     day = f"'{today}'"
     typed = day if dialect == "sqlite" else f"CAST({day} AS DATE)"
     if today != date.today():  # only the real day has a time
-        text = _NOW.sub(typed, text)
+        text = _SQLITE_NOW.sub(day, _NOW.sub(typed, text))
     return _TODAY.sub(lambda found: day if found[0].startswith("'") else typed, text)
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from sorgu import SorguError
 from sorgu.knowledge.glossary import load_glossary
-from sorgu.retrievers.catalog import Key
+from sorgu.retrievers.catalog import Catalog, Column, Key, Table
 from tests.support import DATA
 
 FILE = DATA / "formats" / "glossary-2.toml"
@@ -35,6 +35,23 @@ def test_a_term_brings_its_sql_and_tables(firm):
     assert revenue.sql == "SUM(CASE WHEN hdr.typ = 8 THEN -lin.net ELSE lin.net END)"
     assert (revenue.where, revenue.tables) == ("lin.knd = 1", ("lin", "hdr"))
     assert glossary.terms_in("sadık müşteriler")[0].tables == ("crd", "hdr")
+
+
+def test_the_last_hour_counts_from_now_and_not_from_midnight(firm):
+    glossary, _ = bound(firm, {"filters": {"yeni": "hdr.dt > datetime('now', '-1 hour')"}})
+    assert "'now'" in glossary.terms(date.today())[0].sql
+    assert "'2020-03-01'" in glossary.terms(date(2020, 3, 1))[0].sql
+
+
+def test_a_reader_sees_only_the_first_wording_of_a_label(firm):
+    labels = {"1": "mont, kaban", "2": "satış, peşin", "3": "satış, vadeli", "4": "%0,5"}
+    glossary = load_glossary(
+        {"tables": {"t": {"columns": {"c": {"labels": labels | {"5": "Gıda, içecek"}}}}}}
+    )
+    column = Column("c", "INTEGER", labels=((5, "Gıda, içecek"),))
+    [column] = glossary.describe(Catalog((Table("t", (column,)),)))["t"].columns
+    assert column.shown_labels == labels | {"1": "mont", "5": "Gıda, içecek"}
+    assert dict(column.labels)[1] == "mont, kaban"
 
 
 def test_terms_that_only_share_a_word_follow_those_that_are_used(firm):
