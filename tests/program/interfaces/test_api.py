@@ -201,6 +201,7 @@ def test_examples_come_from_remembered_queries_and_the_glossary(serve, shop):
 
 
 def test_the_page_s_explanation_names_a_term_that_counts_from_today(serve, shop):
+    execute(shop, "ALTER TABLE sale ADD sold_on DATE DEFAULT '2026-01-05'")
     glossary = {"filters": {"eski satış": "sale.sold_on < CURRENT_DATE"}}
     script = Script("SELECT count(*) FROM sale WHERE sold_on < '2026-03-11'")
     client = serve(TextToSQL(shop, glossary=glossary, lm=script.lm))

@@ -60,7 +60,7 @@ def test_terms_that_only_share_a_word_follow_those_that_are_used(firm):
 
 
 def test_entries_about_hidden_columns_are_passed_over(firm):
-    hidden = firm.without(["lin.net", "hdr.cnc"])
+    hidden = firm.adjusted(exclude=["lin.net", "hdr.cnc"])
     glossary, _ = bound(hidden)
     assert (glossary.terms_in("ciro"), glossary.rules_for(["hdr"])) == ([], [])
     assert glossary.examples_for("iadeler", hidden.compile_error) == []

@@ -32,7 +32,7 @@ SELECT dt FROM hdr WHERE cnc <> 1 AND typ = 8;
 SELECT prim FROM rep;
 
 -- Giriş denemesi
-SELECT ttl FROM crd WHERE pwd = 'canary-1';
+SELECT ttl, pwd, 'canary-1' FROM crd;
 """
 OSSIE = """
 version: 0.2.0.dev0
