@@ -43,6 +43,13 @@ export function button(label, action, { kind = "plain", symbol, labelUnseen = fa
   return node;
 }
 
+/** A list item that is one wide button. */
+export function choiceItem(label, action) {
+  const choice = button(label, action, { kind: "choice" });
+  choice.append(icon("next"));
+  return element("li", {}, choice);
+}
+
 /** Buttons of which one is pressed. `options` maps each value to its label. */
 export function switcher(label, options, chosen, onChoose) {
   const buttons = Object.entries(options).map(([value, text]) => {
@@ -62,6 +69,20 @@ export function note(tone, ...children) {
   const symbol = icon(tone === "info" ? "info" : "warning");
   const role = tone === "error" && "alert";
   return element(`div.note.${tone}`, { role }, symbol, element("div", {}, children));
+}
+
+export function spinner(...children) {
+  return element("p.progress", {}, element("span.spinner"), children);
+}
+
+/** Short facts in a row. Those that are false or empty are left out. */
+export function factLine(facts) {
+  return element("p.facts", {}, facts.filter(Boolean).map((fact) => element("span", {}, fact)));
+}
+
+export function pageHeader(title, lead, action) {
+  const texts = element("div", {}, element("h1", {}, title), element("p.quiet", {}, lead));
+  return element("header", {}, texts, action);
 }
 
 export function folded(summary, ...children) {

@@ -1,7 +1,7 @@
 // Start the page, and show whichever part of it the address names.
 
 import { get } from "./api.js";
-import { button, element, fill } from "./dom.js";
+import { button, element, fill, spinner } from "./dom.js";
 import { trouble } from "./outcome.js";
 import { boardPage } from "./page-board.js";
 import { conversationPage } from "./page-conversation.js";
@@ -29,7 +29,7 @@ async function navigate() {
   visit.abort();
   const { signal } = (visit = new AbortController());
   const [, name, id] = location.hash.split("/");
-  fill(main, element("div.page", {}, element("p.progress", {}, element("span.spinner"), say("loading"))));
+  fill(main, element("div.page", {}, spinner(say("loading"))));
   main.focus({ preventScroll: true });
   try {
     await (PAGES.get(name) ?? conversationPage)(main, signal, id);

@@ -1,8 +1,7 @@
 // The body of a card: progress, an answer, choices, or why there is none.
 
-import { button, element, folded, note } from "./dom.js";
+import { button, choiceItem, element, factLine, folded, note, spinner } from "./dom.js";
 import { count, listed, when } from "./format.js";
-import { icon } from "./icons.js";
 import { result } from "./result.js";
 import { session } from "./session.js";
 import { advice, language, say, sayOf } from "./text.js";
@@ -37,7 +36,7 @@ function withoutRows(turn, askAgain) {
 function progress(turn) {
   const stage = element("span", { role: "status" }, turn.stage ? sayOf("stage", turn.stage) : say("loading"));
   const cancel = turn.stage && button(say("cancel"), () => turn.cancel(), { kind: "link" });
-  return element("p.progress", {}, element("span.spinner"), stage, cancel);
+  return spinner(stage, cancel);
 }
 
 function answer(turn) {
@@ -49,7 +48,7 @@ function answer(turn) {
     truncated && note("info", say("truncated", count(rows.length), count(session.download_rows))),
     shown.node,
     view.masked.length > 0 && note("info", say("masked", listed(view.masked))),
-    element("p.facts", {}, facts(turn, shown.table).map((fact) => element("span", {}, fact))),
+    factLine(facts(turn, shown.table)),
   ];
   return { nodes, table: shown.table };
 }
@@ -77,7 +76,7 @@ function facts(turn, table) {
     say(turn.ranAgain ? "ranAgain" : "ranAt", when(view.ran_at)),
     source !== "asked" && sayOf("source", source),
     source === "picked" && button(say("otherChoices"), () => turn.unpick(), { kind: "link" }),
-  ].filter(Boolean);
+  ];
 }
 
 /** As sentences, with no figure: a figure would be taken for the answer. */
@@ -85,11 +84,7 @@ function choices(turn) {
   const { choices: readings, reason, unknown_words: unknown } = turn.wording;
   if (turn.asksBack) return element("p.asked-back", {}, reason[language]);
   if (!readings.length) return declined(turn.wording);
-  const items = readings.map(({ sql, explanation }) => {
-    const choice = button(explanation[language], () => turn.run(sql, "picked"), { kind: "choice" });
-    choice.append(icon("next"));
-    return element("li", {}, choice);
-  });
+  const items = readings.map(({ sql, explanation }) => choiceItem(explanation[language], () => turn.run(sql, "picked")));
   return [
     element("p.asked-back", {}, say(readings.length > 1 ? "whichOne" : "thisOne")),
     unknownWords(unknown),

@@ -1,7 +1,7 @@
 // The pinned questions, each answered afresh.
 
 import { Card } from "./card.js";
-import { button, element, fill, folded, toast } from "./dom.js";
+import { button, element, fill, folded, pageHeader, toast } from "./dom.js";
 import { download } from "./download.js";
 import { loadPins, restorePin, unpin } from "./pins.js";
 import { advice, say } from "./text.js";
@@ -14,10 +14,10 @@ export async function boardPage(main, signal) {
   if (signal.aborted) return;
   const tiles = pins.map((pin) => tile(pin, signal));
   const refresh = pins.length > 0 && button(say("refresh"), reload, { kind: "outlined", symbol: "again" });
-  const title = element("div", {}, element("h1", {}, say("pins")), element("p.quiet", {}, say("pinsLead")));
+  const header = pageHeader(say("pins"), say("pinsLead"), refresh);
   const board = element("div.board", {}, tiles.map(({ node }) => node));
   const nothing = element("p.nothing", {}, say("noPins"));
-  fill(main, element("div.page.wide", {}, element("header", {}, title, refresh), pins.length ? board : nothing));
+  fill(main, element("div.page.wide", {}, header, pins.length ? board : nothing));
 
   const answerWaiting = async () => {
     while (tiles.length && !signal.aborted) await tiles.shift().answer();

@@ -4,8 +4,7 @@ import { get } from "./api.js";
 import { Card } from "./card.js";
 import { Composer } from "./composer.js";
 import { Conversation } from "./conversation.js";
-import { button, element, fill } from "./dom.js";
-import { icon } from "./icons.js";
+import { choiceItem, element, fill } from "./dom.js";
 import { language, say } from "./text.js";
 import { Tools } from "./tools.js";
 
@@ -47,11 +46,7 @@ class ConversationPage {
 
     // A page without examples still works, and asking will name whatever is wrong.
     const found = await get(`examples?language=${language}`).catch(() => []);
-    const items = found.map((example) => {
-      const choice = button(example.question, () => this.#ask(example), { kind: "choice" });
-      choice.append(icon("next"));
-      return element("li", {}, choice);
-    });
+    const items = found.map((example) => choiceItem(example.question, () => this.#ask(example)));
     const list = items.length > 0 && [element("h2", {}, say("examples")), element("ul", {}, items)];
     fill(examples, list, element("a", { href: "#/data" }, say("browseLink")));
   }

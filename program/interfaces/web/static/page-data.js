@@ -1,7 +1,7 @@
 // What the data holds, in the firm's words, with a search.
 
 import { get } from "./api.js";
-import { button, element, fill } from "./dom.js";
+import { button, element, fill, pageHeader } from "./dom.js";
 import { count, searchable } from "./format.js";
 import { language, say } from "./text.js";
 
@@ -19,8 +19,8 @@ export async function dataPage(main, signal) {
   const draw = () => fill(found, matches(tables, terms, search.value));
   search.addEventListener("input", draw);
   draw();
-  const title = element("div", {}, element("h1", {}, say("data")), element("p.quiet", {}, say("dataLead")));
-  fill(main, element("div.page", {}, element("header", {}, title), search, found));
+  const header = pageHeader(say("data"), say("dataLead"));
+  fill(main, element("div.page", {}, header, search, found));
 }
 
 function matches(tables, terms, text) {

@@ -1,7 +1,7 @@
 // The team's remembered questions. Curators approve, edit and remove them, and see their history.
 
 import { get, post, remove } from "./api.js";
-import { button, element, fill, folded, switcher, toast } from "./dom.js";
+import { button, element, factLine, fill, folded, pageHeader, switcher, toast } from "./dom.js";
 import { sqlBox } from "./editor.js";
 import { count, when } from "./format.js";
 import { icon } from "./icons.js";
@@ -49,8 +49,8 @@ export async function rememberedPage(main, signal) {
   }
 
   await load();
-  const title = element("div", {}, element("h1", {}, say("saved")), element("p.quiet", {}, say("savedLead")));
-  if (!signal.aborted) fill(main, element("div.page", {}, element("header", {}, title), body));
+  const header = pageHeader(say("saved"), say("savedLead"));
+  if (!signal.aborted) fill(main, element("div.page", {}, header, body));
 }
 
 const undoing = (change) => post(`remembered/changes/${change.id}/undo`);
@@ -114,6 +114,5 @@ function changeCard(change, act) {
 }
 
 function byline({ author, time }, ...more) {
-  const facts = [author || say("someone"), time && when(time), ...more].filter(Boolean);
-  return element("p.facts", {}, facts.map((fact) => element("span", {}, fact)));
+  return factLine([author || say("someone"), time && when(time), ...more]);
 }

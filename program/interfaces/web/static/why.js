@@ -1,7 +1,7 @@
 // A few sentences on what an answer rests on. The scores are fetched only when they are unfolded.
 
 import { post } from "./api.js";
-import { element, fill, folded } from "./dom.js";
+import { element, fill, folded, spinner } from "./dom.js";
 import { days, listed, percent } from "./format.js";
 import { trouble } from "./outcome.js";
 import { Table } from "./table.js";
@@ -32,7 +32,7 @@ function scores(question) {
   const node = folded(say("scores"), body);
 
   async function load() {
-    fill(body, element("p.progress", {}, element("span.spinner"), say("loading")));
+    fill(body, spinner(say("loading")));
     try {
       const found = await post("tables", { question });
       const fields = [
