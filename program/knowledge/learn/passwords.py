@@ -15,18 +15,18 @@ _PASSWORD_WORD = re.compile(
     re.IGNORECASE,
 )
 # A line break ends one too. Each keeps the space that follows it.
-_SENTENCE = re.compile(r"(?=\S)(?:[^\n]*?\.[ \t]+(?=[A-ZÇĞİÖŞÜ])|[^\n]+\s*)")
+_SENTENCE = re.compile(r"(?=\S)(?:[^\n]*?\.[^\S\n]+(?=[A-ZÇĞİÖŞÜ])|[^\n]+\s*)")
 # Letters with a digit or a mark among them, or a long number. A suffix's letters do not count.
 _LIKE_A_PASSWORD = re.compile(
     r"(?<!\S)(?:(?=\S{6})(?=[^\s'’]*[^\W\d_])(?=\S*(?:\d|[!@#$%&*+?]\w))|\d{5})\S*"
 )
 _UNDER_A_HEADER = re.compile(r"[|: ]*-{3}[-|: ]*\s*")  # of a Markdown table
-_NEW_ITEM = re.compile(r"(?:[-*•]|\d+[.)]) ")
+_NEW_ITEM = re.compile(r"(?:[-*•]|\d+[.)])\s")
 _MAX_TITLE_WORDS = 3
 
 
 def speaks_of_password(text: str) -> bool:
-    return bool(_PASSWORD_WORD.search(text))
+    return bool(_PASSWORD_WORD.search(" ".join(text.split())))
 
 
 def screened_prose(text: str) -> tuple[str, list[int]]:
@@ -55,7 +55,7 @@ def _end_of_subject(sentences: Sequence[str], position: int) -> int:
         while end < len(sentences) and _heading_level(sentences[end]) > _heading_level(sentence):
             end += 1
         return end
-    if following.startswith(("# ", "##")):
+    if re.match(r"#+\s", following):
         return end
     words = sentence.split()
     is_finished = sentence.endswith((".", "|")) or _LIKE_A_PASSWORD.match(words[-1])

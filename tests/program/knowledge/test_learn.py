@@ -199,7 +199,7 @@ def test_a_models_proposals_are_run_before_they_are_kept(run):
         "Şifreler\n--------\nrapor canary\nyönetici canary",
         "## Şifreler\n\nRapor için canary.\n\n### Test\n\ncanary",
         "| Kullanıcı | Parola |\n|---|---|\n| rapor | canary |\n| admin | canary |",
-        "API anahtarı canary olarak girilir.",
+        "API\u00a0anahtarı canary olarak girilir.",
     ],
 )
 def test_a_password_in_prose_is_withheld(passage):
@@ -214,6 +214,7 @@ def test_a_password_in_prose_is_withheld(passage):
     [
         ("Ciro nettir. Şifre canary olur. İade 8'dir.", "Ciro nettir. ****** İade 8'dir."),
         ("| a | ad |\n| pwd | şifre |\n| ADRES2 | il |", "| a | ad |\n******\n| ADRES2 | il |"),
+        ("Ciro nettir.\u00a0Şifre canary olur.", "Ciro nettir.\u00a0******"),
         ("- pwd: kullanıcının şifresi\n- cty: şehir", "******\n- cty: şehir"),
     ],
 )
