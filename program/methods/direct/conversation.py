@@ -8,15 +8,10 @@ from sorgu.errors import ModelError, RefusedError
 from sorgu.message import Message
 from sorgu.methods.direct.demos import Demo, demos_for
 from sorgu.methods.direct.examine import examine
+from sorgu.methods.direct.imitation import imitates
 from sorgu.methods.direct.prompt import ask
 from sorgu.methods.direct.replies import Intent, Said, understand
-from sorgu.methods.direct.tables import (
-    imitates,
-    next_likeliest,
-    shown_tables,
-    tables_named,
-    whole_database,
-)
+from sorgu.methods.direct.tables import next_likeliest, shown_tables, tables_named, whole_database
 from sorgu.methods.model import Model
 from sorgu.models.batch import PendingError
 from sorgu.outcome import CUT_OFF, NO_ROWS, OFF_TOPIC, Attempt, Outcome, Status

@@ -18,33 +18,26 @@ from sorgu.sql.parse import parse_query
 Demo = dict[str, Any]
 
 _FEWEST_LOCAL = 3
-_MOST_FOREIGN = 12
+_MOST_TYPICAL = 12
 _SHAPE_WORDS = re.compile(r"\b(?:COUNT|SUM|AVG|GROUP|LIMIT|JOIN|CASE|EXISTS)\b")
-_LABEL = re.compile(r'\s+AS ("[^"]+")')
 _DATE = re.compile(r"'\d{4}-")
 
 
 def demos_for(question: Question, model: Model) -> list[Demo]:
     """This database's demos, without their outlines. Failing those, a few of other databases.
 
-    Those keep their outlines, and are the same for every question, so that they are read once.
+    Those few keep their outlines, and are the same for every question, so they are read once.
+    A small model is given a few in that form from its own database too.
     """
     demos = [dict(demo) for demo in model.prompt("generate").demos]
     local = [demo for demo in demos if _is_local(demo, question)]
     # A demo that declines fits any database, and a lone query may fit by chance.
     queries = [demo for demo in local if _tables_of(demo, question)]
     if len(local) < len(demos) and len(queries) < _FEWEST_LOCAL:
-        return _typical([demo for demo in demos if demo.get("tables")]) or _bare(queries)
-    return _bare(local)
-
-
-def simplified(demo: Demo) -> Demo:
-    """For a small model, which would filter on the day, and spend its reply on long labels."""
-    sql = str(demo.get("sql") or "")
-    unused = [found[0] for found in _LABEL.finditer(sql) if sql.count(found[1]) == 1]
-    for label in unused:
-        sql = sql.replace(label, "")
-    return demo | {"today": "", "sql": sql}
+        return _typical(demos) or _bare(queries)
+    if model.profile.capable:
+        return _bare(local)
+    return _typical(local) or _bare(local)
 
 
 def _bare(demos: Sequence[Demo]) -> list[Demo]:
@@ -76,14 +69,15 @@ def _words(text: str) -> set[str]:
 
 
 def _typical(demos: Sequence[Demo]) -> list[Demo]:
-    """Of many, the shortest of each common shape of short query, the commonest last."""
-    if len(demos) <= _MOST_FOREIGN:
-        return list(demos)
+    """Those with an outline. Of many, the shortest of each common shape, the commonest last."""
+    demos = [demo for demo in demos if demo.get("tables")]
+    if len(demos) <= _MOST_TYPICAL:
+        return demos
     by_shape = defaultdict(list)
-    for demo in sorted(demos, key=_length)[: max(_MOST_FOREIGN, len(demos) // 2)]:
+    for demo in sorted(demos, key=_length)[: max(_MOST_TYPICAL, len(demos) // 2)]:
         sql = str(demo.get("sql"))
         by_shape[frozenset(_SHAPE_WORDS.findall(sql.upper())), bool(_DATE.search(sql))].append(demo)
-    commonest = sorted(by_shape.values(), key=len)[-_MOST_FOREIGN:]
+    commonest = sorted(by_shape.values(), key=len)[-_MOST_TYPICAL:]
     return [alike[0] for alike in commonest]
 
 

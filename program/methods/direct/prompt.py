@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sorgu.methods.direct.demos import Demo, simplified
-from sorgu.methods.direct.tables import imitates
+from sorgu.methods.direct.demos import Demo
+from sorgu.methods.direct.imitation import imitates, simplified
 from sorgu.methods.model import Model, Reply
 from sorgu.methods.recall import saved_reports, similar_examples
 from sorgu.methods.steps import write_sql

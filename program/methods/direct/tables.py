@@ -2,30 +2,27 @@
 
 import re
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from functools import partial
 
 from cachetools import LRUCache, cached
 
 from sorgu.methods.demos import by_likeness
 from sorgu.methods.direct.demos import Demo
+from sorgu.methods.direct.imitation import imitates, in_outline
 from sorgu.methods.model import Model
 from sorgu.methods.steps import link_columns
-from sorgu.prompts.budget import fit, narrow
+from sorgu.prompts.budget import narrow
 from sorgu.prompts.facts import budget_for_tables
-from sorgu.prompts.outline import NEEDED, as_outline, columns_read, outlined
 from sorgu.prompts.overview import Overview, Shown
 from sorgu.question import Question
-from sorgu.retrievers.catalog import Catalog, Kind, Table
-from sorgu.retrievers.found import Pair
+from sorgu.retrievers.catalog import Catalog, Table
 from sorgu.retrievers.language.text import fold
 
 _WIDE = 150  # columns in one table; past this, the model picks them if they do not all fit
 _NARROWEST = 12
 _ASKED_TABLES = 12
 _LIKEST_DEMOS = 2
-_DATES = (Kind.DATE, Kind.TIMESTAMP, Kind.DATE_AS_TEXT)
 
 
 def shown_tables(
@@ -33,20 +30,14 @@ def shown_tables(
 ) -> Shown:
     """The whole database if it fits. Otherwise the `asked` tables, and what retrieval finds."""
     if imitates(model, demos):
-        return _in_outline(question, model, demos, asked)
+        return in_outline(question, model, _needed(question, demos, asked), asked)
     whole = whole_database(question, model)
     if whole and not asked:
         return whole
     overview = _overview(question.catalog, question.database.dialect)
     budget = budget_for_tables(question, model.profile.budget)
-    needed = _needed(question, asked, _precedents(question, demos))
-    needed = _within(needed, question, model, overview, budget)
+    needed = _within(_needed(question, demos, asked), question, model, overview, budget)
     return overview.part(needed, _ranked(question), budget)
-
-
-def imitates(model: Model, demos: Sequence[Demo]) -> bool:
-    """A small model follows demos only if its own question looks like theirs, and is as short."""
-    return bool(demos) and not model.profile.capable
 
 
 def whole_database(question: Question, model: Model) -> Shown | None:
@@ -100,48 +91,14 @@ def _by_likelihood(question: Question) -> list[Table]:
     return [question.catalog[name] for name in question.found.ranked]
 
 
-def _precedents(question: Question, demos: Sequence[Demo]) -> list[str]:
-    """The last query, on which a follow-up would build, and this database's likest demos."""
+def _needed(question: Question, demos: Sequence[Demo], asked: Sequence[Table]) -> list[Table]:
+    """The `asked` tables, those of the last query and of the likest demos, and retrieval's."""
     local = [demo for demo in demos if not demo["tables"]]
     likest = [local[place] for place in by_likeness(local, question.text)[:_LIKEST_DEMOS]]
     queries = [turn.sql for turn in question.history[-1:]] + [demo.get("sql") for demo in likest]
-    return [sql for sql in queries if sql]
-
-
-def _needed(question: Question, asked: Sequence[Table], precedents: Sequence[str]) -> list[Table]:
-    read = [table for sql in precedents for table in question.tables_read(sql)]
+    read = [table for sql in filter(None, queries) for table in question.tables_read(sql)]
     names = [table.name for table in (*asked, *read)] + question.found.tables
     return [question.catalog[name] for name in dict.fromkeys(names)]
-
-
-def _in_outline(
-    question: Question, model: Model, demos: Sequence[Demo], asked: Sequence[Table]
-) -> Shown:
-    """Only the needed tables, with their likeliest columns. The `asked` ones have all of theirs."""
-    links, precedents = question.found.links, _precedents(question, demos)
-    need = dict(links.columns) if links else {}
-    need |= {(table.name, name): NEEDED for table in asked for name in table.column_names}
-    need |= {(value.table, value.column): NEEDED for value in question.named_values}
-    for sql in precedents:
-        need |= columns_read(question, sql)
-    tables = _needed(question, asked, precedents)
-    if question.periods:
-        need |= dict.fromkeys(_likeliest_dates(tables, need), NEEDED)
-    tables = outlined(tables, need)
-    write = partial(as_outline, dialect=question.database.dialect)
-    text = fit(tables, write, budget_for_tables(question, model.profile.budget), need)
-    names = [table.name for table in tables]
-    return Shown(text, names, is_whole=False, is_same_for_all=False, narrowed=names)
-
-
-def _likeliest_dates(tables: Sequence[Table], need: Mapping[Pair, float]) -> list[Pair]:
-    """One column of dates for each table that has any, since a period names none."""
-    likeliest = []
-    for table in tables:
-        dates = [(table.name, c.name) for c in table.columns if c.profile.kind in _DATES]
-        if dates:
-            likeliest.append(max(dates, key=lambda pair: need.get(pair, 0)))
-    return likeliest
 
 
 def _within(

@@ -81,6 +81,12 @@ def test_a_small_model_with_demos_is_asked_as_they_are(ask, small):
     assert ("city" in outline, "joined" in outline, outline.count(",") < 7) == (True, True, True)
 
 
+def test_a_small_model_gets_its_own_databases_demos_with_their_outlines(ask, small):
+    *shown, _ = ask([*OURS, SHIPS, DECLINES])
+    assert shown[1::2] == [demo.sql for demo in OURS]
+    assert all(text.startswith("Tables: customer(id, name)") for text in shown[::2])
+
+
 def test_a_small_model_without_demos_is_shown_the_database(ask, small):
     [prompt] = ask([])
     assert ("CREATE TABLE" in prompt, "Today: 2026-03-11" in prompt) == (True, True)
