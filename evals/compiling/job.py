@@ -1,19 +1,16 @@
 """One compilation from its questions to its file, which can be stopped and taken up again."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import dspy
-import pandas as pd
 
-from sorgu.evals.compiling.optimizers import Examples, Recipe, compile_program, split
-from sorgu.evals.measures import measure_answer
-from sorgu.evals.runs import progress
-from sorgu.evals.stats import compare
+from sorgu.evals.compiling.holdout import Examples, gain, split, verdict
+from sorgu.evals.compiling.optimizers import Recipe, compile_program
 from sorgu.models.batch import BatchLM, PendingError
 from sorgu.models.choose import ModelChoice
 from sorgu.pipeline import TextToSQL
@@ -64,34 +61,6 @@ class Job:
         saved = compiled.deepcopy()
         saved.settings = replace(saved.settings, remembered=saved.settings.link_words)
         saved.save(self.out)
-
-
-def gain(
-    before: TextToSQL, after: TextToSQL, unseen: Examples, rule: str = "spider"
-) -> dict[str, Any]:
-    runs = []
-    for program in before, after:
-        records = []
-        for example in progress(unseen, len(unseen)):
-            with suppress(PendingError):  # so that one round holds the requests of both
-                records.append(measure_answer(program, rule, example))
-        runs.append(pd.DataFrame(records))
-    if any(len(records) < len(unseen) for records in runs):
-        raise PendingError(_PENDING)
-    return compare(*runs)
-
-
-def verdict(result: dict[str, Any]) -> str:
-    low, high = result["interval"]
-    text = (
-        f"EX on {result['questions']} unseen questions: {result['first']:.2f} before, "
-        f"{result['second']:.2f} after (difference {low:+.2f} to {high:+.2f})."
-    )
-    if result["difference"] < 0:
-        return f"{text} Compiling did harm, so the file holds the program that you had."
-    if result["difference"] == 0:
-        return f"{text} There is no gain: keep the program that you had."
-    return f"{text} The gain could be chance." if low <= 0 else text
 
 
 def _remembering(lm: dspy.BaseLM) -> dspy.BaseLM:

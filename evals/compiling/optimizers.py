@@ -1,9 +1,6 @@
 """Run one of DSPy's optimisers on the program."""
 
-import random
 import sys
-from collections import Counter
-from collections.abc import Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from functools import partial
@@ -18,6 +15,7 @@ from sorgu.database.secrets import screened_text
 from sorgu.errors import InputError, MissingExtraError
 from sorgu.evals.compiling.demos import demo_metric
 from sorgu.evals.compiling.feedback import score_with_feedback
+from sorgu.evals.compiling.holdout import Examples, split
 from sorgu.evals.compiling.labelled import compile_labelled
 from sorgu.evals.compiling.rounds import in_rounds
 from sorgu.evals.experiment import threads_for
@@ -25,8 +23,6 @@ from sorgu.evals.metrics import check_rule
 from sorgu.models.batch import BatchLM
 from sorgu.models.failures import model_errors
 from sorgu.pipeline import TextToSQL
-
-Examples = Sequence[dspy.Example]
 
 OPTIMIZERS = ("bootstrap", "mipro", "gepa", "labelled")
 _CANDIDATES = 4  # MIPROv2's sets of demos, and its instructions
@@ -77,27 +73,6 @@ def compile_program(program: TextToSQL, examples: Examples, recipe: Recipe) -> T
         new.demos = new.demos or old.demos  # a stage that never ran keeps what it had
     compiled.method = program.method
     return compiled
-
-
-def split(examples: Examples, share: float, seed: int = 0) -> tuple[Examples, Examples]:
-    """Hold out about `share`: whole databases if there are several, else whole gold queries.
-
-    Two wordings of one query on both sides would show a gain that is only recall.
-    """
-    if len({example.db_id for example in examples}) > 1:
-        keys = [example.db_id for example in examples]
-    else:
-        keys = [" ".join((e.query or e.question).lower().split()) for e in examples]
-    sizes = Counter(keys)
-    if len(sizes) < 2:
-        raise InputError("Optimising needs more questions with different gold queries.")
-    held: set[str] = set()
-    chance = random.Random(seed)
-    for key in chance.sample(list(sizes), len(sizes) - 1):
-        if sum(sizes[name] for name in held) < share * len(examples):
-            held.add(key)
-    pairs = chance.sample(list(zip(keys, examples, strict=True)), len(examples))
-    return [e for key, e in pairs if key not in held], [e for key, e in pairs if key in held]
 
 
 def _bootstrap(

@@ -1,4 +1,4 @@
-"""Choose the demos that go with a question."""
+"""Keep a predictor's demos within the model's window."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -29,7 +29,8 @@ def chosen_demos(
     room -= estimate_tokens(signature.instructions + labelled(signature, inputs))
     if "tables" in inputs and not any(demo.get("tables") for demo in demos):
         room = min(room, int(profile.budget * _SHARE))
-    sizes = [estimate_tokens(labelled(signature, d) + str(d[output])) + _OVERHEAD for d in demos]
+    texts = [labelled(signature, demo) + str(demo[output]) for demo in demos]
+    sizes = [estimate_tokens(text) + _OVERHEAD for text in texts]
     if sum(sizes) < room:
         return demos
     kept = []

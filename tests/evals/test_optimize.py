@@ -14,8 +14,9 @@ import pytest
 from sorgu import TextToSQL
 from sorgu.bank import BANK
 from sorgu.evals.compiling.feedback import score_with_feedback
-from sorgu.evals.compiling.job import Job, gain, verdict
-from sorgu.evals.compiling.optimizers import Recipe, compile_program, split
+from sorgu.evals.compiling.holdout import gain, split, verdict
+from sorgu.evals.compiling.job import Job
+from sorgu.evals.compiling.optimizers import Recipe, compile_program
 from tests.chat_server import completion
 from tests.support import Script, question_in
 
