@@ -3,6 +3,7 @@
 import ctypes
 import json
 import tempfile
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import gguf
 import llama_cpp
 import numpy as np
 from gguf import TokenType
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 
 from sorgu.models.failures import ModelFailedError
 
@@ -37,17 +38,20 @@ def pre_tokenizer(checkpoint: Path) -> str:
 
 def convert(checkpoint: Path, target: Path) -> None:
     """Write `target` atomically from the safetensors files in the folder `checkpoint`."""
-    config, tokenizer = _read(checkpoint, "config"), _read(checkpoint, "tokenizer")
+    if not any(checkpoint.glob("*.safetensors")):
+        raise ModelFailedError(f"The checkpoint {checkpoint} has no safetensors.", "model_file")
     with tempfile.TemporaryDirectory(dir=target.parent) as folder:
         full, small = Path(folder, "f16.gguf"), Path(folder, "q4.gguf")
-        writer = gguf.GGUFWriter(full, config["model_type"], use_temp_file=True)
-        _add_shape(writer, config)
-        _add_vocabulary(writer, tokenizer, checkpoint)
-        _add_tensors(writer, config, checkpoint)
-        writer.write_header_to_file()
-        writer.write_kv_data_to_file()
-        writer.write_tensors_to_file()
-        writer.close()
+        try:
+            _write_unquantised(checkpoint, full)
+        except KeyError as error:
+            raise ModelFailedError(
+                f"The checkpoint {checkpoint} lacks {error}.", "model_file"
+            ) from None
+        except (SafetensorError, OSError) as error:
+            raise ModelFailedError(
+                f"The checkpoint {checkpoint} could not be converted: {error}.", "model_file"
+            ) from None
         options = llama_cpp.llama_model_quantize_default_params()
         options.ftype = llama_cpp.LLAMA_FTYPE_MOSTLY_Q4_0
         if llama_cpp.llama_model_quantize(bytes(full), bytes(small), ctypes.byref(options)):
@@ -57,9 +61,23 @@ def convert(checkpoint: Path, target: Path) -> None:
         small.replace(target)
 
 
+def _write_unquantised(checkpoint: Path, target: Path) -> None:
+    config, tokenizer = _read(checkpoint, "config"), _read(checkpoint, "tokenizer")
+    with closing(gguf.GGUFWriter(target, config["model_type"], use_temp_file=True)) as writer:
+        _add_shape(writer, config)
+        _add_vocabulary(writer, tokenizer, checkpoint)
+        _add_tensors(writer, config, checkpoint)
+        writer.write_header_to_file()
+        writer.write_kv_data_to_file()
+        writer.write_tensors_to_file()
+
+
 def _read(checkpoint: Path, name: str) -> dict[str, Any]:
     path = checkpoint / f"{name}.json"
-    return json.loads(path.read_bytes()) if path.exists() else {}
+    try:
+        return json.loads(path.read_bytes()) if path.exists() else {}
+    except ValueError:
+        raise ModelFailedError(f"{path} is not valid JSON.", "model_file") from None
 
 
 def _add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
@@ -71,7 +89,8 @@ def _add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_head_count(config["num_attention_heads"])
     writer.add_head_count_kv(config["num_key_value_heads"])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
-    writer.add_rope_freq_base(config["rope_theta"])
+    rope = config.get("rope_parameters") or config  # transformers 5 nests it
+    writer.add_rope_freq_base(rope["rope_theta"])
     writer.add_rope_dimension_count(config["hidden_size"] // config["num_attention_heads"])
 
 

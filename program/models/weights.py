@@ -103,9 +103,17 @@ def _converted(name: str) -> Path:
     return cache_folder() / "models" / f"{name.strip('/').replace('/', '--')}.Q4_0.gguf"
 
 
+def _is_current(target: Path, folder: Path) -> bool:
+    """Whether `target` is there, and no weights were saved to the checkpoint's `folder` since."""
+    if not target.exists():
+        return False
+    converted_at = target.stat().st_mtime_ns
+    return all(file.stat().st_mtime_ns <= converted_at for file in folder.glob("*.safetensors"))
+
+
 def _convert(name: str, folder: Path) -> Path:
     target = _converted(folder.resolve().as_posix().replace(":", "") if folder.is_dir() else name)
-    if target.exists():
+    if _is_current(target, folder):
         return target
     from sorgu.models.convert import convert, pre_tokenizer
 
@@ -120,7 +128,7 @@ def _convert(name: str, folder: Path) -> Path:
     checkpoint = fetch("model*.safetensors")
     target.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(target.with_suffix(".lock")):
-        if not target.exists():
+        if not _is_current(target, folder):
             log.warning("Converting %s to 4 bits; this happens once.", name)
             convert(checkpoint, target)
     return target

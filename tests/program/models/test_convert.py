@@ -1,11 +1,12 @@
 """A tiny checkpoint in SmolLM3's layout, with random weights, converted and loaded."""
 
 import json
+import os
 
 import gguf
 import numpy as np
 import pytest
-from safetensors.numpy import save_file
+from safetensors.numpy import load_file, save_file
 
 from sorgu import SorguError
 from sorgu.models.model import Model
@@ -66,3 +67,40 @@ def test_another_architecture_is_refused(checkpoint):
     (checkpoint / "config.json").write_text('{"model_type": "qwen3"}')
     with pytest.raises(SorguError, match="Only SmolLM"):
         locate(str(checkpoint))
+
+
+def test_a_folder_is_converted_again_only_when_its_files_change(checkpoint):
+    target = locate(str(checkpoint))
+    first, written = target.read_bytes(), target.stat().st_mtime_ns
+    assert locate(str(checkpoint)).stat().st_mtime_ns == written
+    file = checkpoint / "model.safetensors"
+    save_file({name: tensor / 2 for name, tensor in load_file(file).items()}, file)
+    os.utime(file, ns=(written + 1, written + 1))
+    assert locate(str(checkpoint)).read_bytes() != first
+
+
+def test_a_config_that_transformers_5_saved_is_read(checkpoint):
+    file = checkpoint / "config.json"
+    config = json.loads(file.read_bytes())
+    del config["rope_theta"]
+    file.write_text(json.dumps(config | {"rope_parameters": {"rope_theta": 500.0}}))
+    fields = gguf.GGUFReader(locate(str(checkpoint))).fields
+    assert fields["smollm3.rope.freq_base"].contents() == 500
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("model.safetensors", None, "no safetensors"),
+        ("model.safetensors", "cut short", "could not be converted"),
+        ("config.json", '{"model_type": "smollm3"}', "lacks 'vocab_size'"),
+        ("tokenizer.json", "{", "not valid JSON"),
+    ],
+)
+def test_a_damaged_checkpoint_is_one_sentence(checkpoint, name, text, cause):
+    (checkpoint / name).unlink()
+    if text:
+        (checkpoint / name).write_text(text)
+    with pytest.raises(SorguError, match=cause) as caught:
+        locate(str(checkpoint))
+    assert caught.value.code == "model_file"
