@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import dspy
@@ -37,8 +38,9 @@ class Model:
     # A method's own instructions and demos, for the stages that nobody has compiled.
     prompts: Mapping[str, Prompt] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def profile(self) -> ModelProfile:
+        """Kept for the question, since a server that did not describe itself is asked anew."""
         return model_profile(self.lm, self.window)
 
     def prompt(self, stage: str) -> Prompt:

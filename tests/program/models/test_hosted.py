@@ -250,3 +250,10 @@ def test_two_servers_with_one_model_name_share_no_answer(server):
 def test_an_unusable_name(name, address, cause):
     with pytest.raises(SorguError, match=cause):
         ask(choose_lm(name, address))
+
+
+def test_a_server_that_does_not_describe_itself_is_not_asked_at_every_step(shop, server):
+    server.pages["/v1/models"] = 503
+    program = TextToSQL(shop, lm="m", api_base=server.url)
+    assert rows(program("How many customers are there?")) == [[3]]
+    assert len(server.looked_up) <= 2
