@@ -14,13 +14,15 @@ from sorgu.retrievers.shared import Shared
 class ModelChoice(Shared):
     """Settles on a model when one is first needed, so that retrieval alone loads none."""
 
+    _chosen: dspy.BaseLM | None = None
+
     def __init__(self, lm: dspy.BaseLM | str | None, api_base: str | None) -> None:
         self._lm, self._api_base = lm, api_base
 
     def lm(self) -> dspy.BaseLM:
-        chosen = choose_lm(self._lm, self._api_base)
+        chosen = self._chosen or choose_lm(self._lm, self._api_base)
         if self._lm:  # otherwise DSPy's setting may change between calls
-            self._lm = chosen
+            self._chosen = chosen
         return chosen
 
     def __getstate__(self) -> dict[str, None]:
@@ -29,6 +31,8 @@ class ModelChoice(Shared):
 
 def choose_lm(lm: dspy.BaseLM | str | None = None, api_base: str | None = None) -> dspy.BaseLM:
     """`lm`, else the model configured in DSPy, else `SORGU_MODEL`, else the embedded default."""
+    if api_base and isinstance(lm, dspy.BaseLM):  # the prompts would go to another address
+        raise InputError("api_base= goes with a model's name: give a dspy.LM its own api_base.")
     lm = lm or dspy.settings.lm or os.environ.get("SORGU_MODEL") or "local/"
     if isinstance(lm, dspy.BaseLM):
         return lm

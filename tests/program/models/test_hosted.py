@@ -257,3 +257,10 @@ def test_a_server_that_does_not_describe_itself_is_not_asked_at_every_step(shop,
     program = TextToSQL(shop, lm="m", api_base=server.url)
     assert rows(program("How many customers are there?")) == [[3]]
     assert len(server.looked_up) <= 2
+
+
+def test_an_address_beside_a_dspy_lm_is_not_passed_over(shop, server):
+    lm = dspy.LM("openai/m", "chat", api_base=server.url, api_key="k")
+    with pytest.raises(SorguError, match="its own api_base"):
+        TextToSQL(shop, lm=lm, api_base=f"{root(server)}/v2")("How many customers are there?")
+    assert not server.seen
