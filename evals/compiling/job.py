@@ -9,6 +9,7 @@ from typing import Any
 
 import dspy
 
+from sorgu.errors import InputError
 from sorgu.evals.compiling.holdout import Examples, gain, split, verdict
 from sorgu.evals.compiling.optimizers import Recipe, compile_program
 from sorgu.models.batch import BatchLM, PendingError
@@ -41,7 +42,7 @@ class Job:
         program.model = ModelChoice(_remembering(lm), None)
         recipe = replace(self.recipe, teacher=teacher and _remembering(teacher))
         result: dict[str, Any] = {"model": lm.model, "program": str(self.out)}
-        with _replies_kept_in(self.out.with_name(f"{self.out.stem}.replies")):
+        with _replies_kept_in(self._replies_folder()):
             try:
                 compiled = compile_program(program, train, recipe)
                 if unseen:
@@ -55,6 +56,17 @@ class Job:
     @cached_property
     def _parts(self) -> tuple[Examples, Examples]:
         return split(self.examples, self.holdout) if self.holdout else (self.examples, [])
+
+    def _replies_folder(self) -> Path:
+        """Made beside the program, which shows before any model call that it can be written."""
+        if self.out.is_dir():
+            raise InputError(f"Cannot write {self.out}: it is a folder, so name a file in it.")
+        folder = self.out.with_name(f"{self.out.stem}.replies")
+        try:
+            folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        except OSError as error:
+            raise InputError(f"Cannot write {folder}: {error.strerror}.") from None
+        return folder
 
     def _save(self, compiled: TextToSQL) -> None:
         """With remembered queries on again, which were off so that none would be a gold one."""
@@ -71,7 +83,6 @@ def _remembering(lm: dspy.BaseLM) -> dspy.BaseLM:
 def _replies_kept_in(folder: Path) -> Iterator[None]:
     """Optimisers are seeded, so a second run repeats the first from here, at no cost."""
     usual = dspy.cache
-    folder.mkdir(parents=True, exist_ok=True, mode=0o700)
     dspy.configure_cache(
         enable_disk_cache=True, enable_memory_cache=True, disk_cache_dir=str(folder)
     )

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import dspy
 import pytest
 
-from sorgu import TextToSQL
+from sorgu import SorguError, TextToSQL
 from sorgu.bank import BANK
 from sorgu.evals.compiling.feedback import score_with_feedback
 from sorgu.evals.compiling.holdout import gain, split, verdict
@@ -197,3 +197,13 @@ def test_batch_files_go_on_in_rounds(command, databases, student, teacher, tmp_p
         sizes.append(answer_pending("student", student) + answer_pending("teacher", teacher))
         assert sizes[-1] and len(sizes) < 25
     assert (result["first"], result["second"], max(sizes) > 1) == (0, 1, True)
+
+
+@pytest.mark.parametrize("out", [".", "folder", "file/compiled.json"])
+def test_a_path_that_cannot_be_written_is_refused_before_any_call(examples, tmp_path, out):
+    (tmp_path / "folder").mkdir()
+    (tmp_path / "file").touch()
+    script = Script(WRONG)
+    with pytest.raises(SorguError, match="Cannot write"):
+        Job(TextToSQL(lm=script.lm), Recipe("bootstrap"), examples[:2], 0, Path(out)).run()
+    assert not script.requests
