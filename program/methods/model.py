@@ -75,7 +75,7 @@ class Model:
         if instructions != signature.instructions:
             signature = signature.with_instructions(instructions)
         adapter = _adapter(signature)
-        options = _options(config or {}, predictor, lm, profile)
+        options = _options(config or {}, predictor, profile)
         if profile.embedded:
             options["topic"] = instructions
             if isinstance(adapter, CompactAdapter):  # under another, a reply is more than SQL
@@ -129,15 +129,13 @@ def _for_dialect(instructions: str, dialect: str, *, is_input: bool) -> str:
 
 
 def _options(
-    config: Mapping[str, Any], predictor: dspy.Predict, lm: dspy.BaseLM, profile: ModelProfile
+    config: Mapping[str, Any], predictor: dspy.Predict, profile: ModelProfile
 ) -> dict[str, Any]:
     """The profile's, under the user's, under `config`. A model may refuse any temperature."""
     options = dict(config)
     if not profile.takes_temperature:
         options.pop("temperature", None)
-    is_greedy = profile.takes_temperature and lm.kwargs.get("temperature") is None
-    defaults = {"temperature": 0.0} if is_greedy else {}
-    return {**defaults, **profile.options, **predictor.config, **options}
+    return {**profile.options, **predictor.config, **options}
 
 
 def _leave_out_of_trace(names: Sequence[str], predictor: dspy.Predict) -> None:

@@ -70,7 +70,7 @@ def model_profile(lm: dspy.BaseLM, window: int | None = None) -> ModelProfile:
         output_limit=output_limit,
         budget=budget,
         embedded=embedded,
-        takes_temperature=facts.self_hosted or _takes_temperature(lm),
+        takes_temperature=_takes_temperature(lm, facts),
         options=_options(lm, facts, output_limit),
         wait=_wait(lm, facts),
         cut_at=facts.window if facts.cuts_prompts else None,
@@ -101,15 +101,17 @@ def _budget_cap(facts: ModelFacts, *, embedded: bool) -> int:
 def _options(lm: dspy.BaseLM, facts: ModelFacts, output_limit: int) -> dict[str, Any]:
     """What the user set on the LM is left alone."""
     options: dict[str, Any] = {}
-    if facts.self_hosted and lm.kwargs.get("temperature") is None:
+    if _takes_temperature(lm, facts) and lm.kwargs.get("temperature") is None:
         options["temperature"] = 0.0
     if not facts.capable and not lm.kwargs.get("max_tokens"):
         options["max_tokens"] = output_limit  # a small model may repeat itself without end
     return options
 
 
-def _takes_temperature(lm: dspy.BaseLM) -> bool:
+def _takes_temperature(lm: dspy.BaseLM, facts: ModelFacts) -> bool:
     """Many hosted models refuse one, and no list of them stays true."""
+    if facts.self_hosted:
+        return True
     if "max_completion_tokens" in lm.kwargs:  # DSPy's mark of a model whose temperature is fixed
         return False
     is_hosted = isinstance(getattr(lm, "engine", None), str | BatchEngine)
