@@ -29,8 +29,8 @@ _rollout: ContextVar[object] = ContextVar("rollout", default=None)
 class PendingError(ModelFailedError):
     """The request is listed in the folder, and no result file answers it yet."""
 
-    def __init__(self, message: str, code: str = "model_pending") -> None:
-        super().__init__(message, code)
+    def __init__(self, message: str) -> None:
+        super().__init__(message, "model_pending")
 
 
 class BatchEngine(Engine):
@@ -48,10 +48,6 @@ class BatchEngine(Engine):
         if result is None:
             raise PendingError(f"The request awaits a reply in {self.folder.path / REQUESTS}.")
         return self._response(result, custom_id, model)
-
-    def pending(self) -> int:
-        """How many listed requests have no reply."""
-        return self.folder.pending()
 
     def _response(self, result: Result, custom_id: str, model: str) -> Response:
         where = f"The request {custom_id} in {result.file}"

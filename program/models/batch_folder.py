@@ -54,10 +54,6 @@ class BatchFolder:
                 self._list(custom_id, body)
             return self._results.get(custom_id)
 
-    def pending(self) -> int:
-        with self._up_to_date():
-            return len(self._listed)
-
     @contextmanager
     def _up_to_date(self) -> Iterator[None]:
         try:

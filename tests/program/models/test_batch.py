@@ -62,8 +62,7 @@ def test_a_request_is_listed_once_and_dropped_when_answered(lm):
     assert Path("run/requests.jsonl").stat().st_mode & 0o077 == 0
     write("sent.jsonl", first, second)
     write("out.jsonl", reply(first, Cut("SELECT 1")))
-    assert (lm.engine.pending(), listed()) == (1, [second])
-    assert ask(lm, "Kaç satış?") == "SELECT 1"
+    assert (ask(lm, "Kaç satış?"), listed()) == ("SELECT 1", [second])
     response = lm.history[-1]["response"]
     assert (response.finish_reason, response.usage.input_tokens) == ("length", 10)
 
