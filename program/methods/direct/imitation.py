@@ -7,9 +7,9 @@ from functools import partial
 from sorgu.methods.direct.demos import Demo
 from sorgu.methods.model import Model
 from sorgu.prompts.budget import fit
-from sorgu.prompts.facts import budget_for_tables
 from sorgu.prompts.outline import NEEDED, as_outline, columns_read, outlined
 from sorgu.prompts.overview import Shown
+from sorgu.prompts.rules import budget_for_tables
 from sorgu.question import Question
 from sorgu.retrievers.catalog import Kind, Table
 from sorgu.retrievers.found import Pair

@@ -10,8 +10,9 @@ from sorgu.methods.recall import saved_reports, similar_examples
 from sorgu.methods.steps import write_sql
 from sorgu.outcome import Attempt
 from sorgu.prompts.budget import estimate_tokens
-from sorgu.prompts.facts import business_rules, facts
+from sorgu.prompts.facts import facts
 from sorgu.prompts.overview import Shown
+from sorgu.prompts.rules import business_rules
 from sorgu.question import Question
 from sorgu.sql.names import dialect_title
 

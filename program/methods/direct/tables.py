@@ -13,8 +13,8 @@ from sorgu.methods.direct.imitation import imitates, in_outline
 from sorgu.methods.model import Model
 from sorgu.methods.steps import link_columns
 from sorgu.prompts.budget import narrow
-from sorgu.prompts.facts import budget_for_tables
 from sorgu.prompts.overview import Overview, Shown
+from sorgu.prompts.rules import budget_for_tables
 from sorgu.question import Question
 from sorgu.retrievers.catalog import Catalog, Table
 from sorgu.retrievers.language.text import fold
