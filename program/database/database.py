@@ -1,7 +1,7 @@
 """The one door to a user's database."""
 
 import copy
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
@@ -82,6 +82,10 @@ class Database(Shared):
         """The visible tables, columns and keys, with no cells. The same object until it changes."""
         return self._current().catalog
 
+    def without(self, exclude: Iterable[str], *, strict: bool = True) -> Self:
+        """The same database with more hidden. Unless `strict`, unknown names are passed over."""
+        return self.adjusted(exclude=exclude, strict=strict)
+
     def adjusted(
         self,
         *,
@@ -91,10 +95,7 @@ class Database(Shared):
         functions: Names = (),
         strict: bool = True,
     ) -> Self:
-        """The same database with more options. What was hidden stays hidden.
-
-        Unless `strict`, unknown names are passed over.
-        """
+        """The same database with more options. What was hidden stays hidden."""
         policy = self.policy.extended(
             exclude=exclude, include=include, reveal=reveal, functions=functions
         )
