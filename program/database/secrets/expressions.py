@@ -1,5 +1,6 @@
 """The taint of an expression, and the uses of a secret that would give it away."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 
@@ -16,11 +17,12 @@ _ONE_OF_ITS_ROWS = (exp.AnyValue, exp.First, exp.FirstValue, exp.LastValue, exp.
 _EQUALITIES = (exp.EQ, exp.NEQ, exp.NullSafeEQ, exp.NullSafeNEQ)
 _KEEP_PROSE = (exp.ArrayAgg, exp.Case, exp.Concat, exp.ConcatWs, exp.DPipe, exp.GroupConcat, exp.If)
 _MAKE_ROWS = (exp.Explode, exp.GenerateSeries, exp.Unnest)
+_LONG_NUMBER = re.compile(r"\d{10,19}|[A-Z]{2}\d\d[A-Z\d]{11,30}")
 _WHOLE_TYPES = {"BIGINT", "JSON", "JSONB", "NVARCHAR", "TEXT", "VARCHAR"}
 
 
 class Expressions(ABC):
-    """A secret may be counted, tested for emptiness, and joined by. All else derives from it."""
+    """A secret may be counted, tested for emptiness, joined by, or looked up by a long number."""
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
@@ -147,7 +149,7 @@ class Expressions(ABC):
         if isinstance(node, (*_EQUALITIES, exp.In)) or isinstance(node.expression, exp.Null):
             first, outcomes = taints[0], []
             for other, taint in zip(others, taints[1:], strict=True):
-                if _is_blank(subject) or _is_blank(other):
+                if any(_is_blank(side) or _is_known_number(side) for side in (subject, other)):
                     outcomes.append(_emptiness(either([first, taint])))
                 else:
                     outcomes.append(self.compare(first, taint))
@@ -203,6 +205,12 @@ def _is_blank(node: exp.Expr) -> bool:
     """NULL or an empty text, which is a guess at nothing."""
     constant = _uncast(node)
     return isinstance(constant, exp.Null) or (_is_constant(constant) and not constant.name.strip())
+
+
+def _is_known_number(node: exp.Expr) -> bool:
+    """A whole tax, identity or account number is too long to guess, and staff look people up so."""
+    constant = _uncast(node)
+    return _is_constant(constant) and bool(_LONG_NUMBER.fullmatch(constant.name.replace(" ", "")))
 
 
 def _uncast(node: exp.Expr) -> exp.Expr:

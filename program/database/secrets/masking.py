@@ -126,11 +126,11 @@ def _shower(taint: Taint) -> Callable[[object], object]:
 def _refusal(taint: Taint) -> Message:
     name = ".".join(min(taint.sources)) if taint.sources else "JSON"
     return Message(
-        f"{name} is secret: a query may show it masked, count it, test it for NULL and join by it, "
-        "but may not compare it with a value, or filter, group or sort by a part of it, unless its "
-        "owner reveals it.",
+        f"{name} is secret: a query may show it masked, count it, test it for NULL, join by it "
+        "and look up a whole identity, tax or account number, but may not compare it with any "
+        "other value, or filter, group or sort by a part of it, unless its owner reveals it.",
         f"{name} gizli bir alan: maskeli gösterilebilir ve sayılabilir, ancak veritabanının sahibi "
-        "açmadıkça bir değerle aranamaz, bir parçasına göre de süzülemez, gruplanamaz veya "
-        "sıralanamaz.",
+        "açmadıkça yalnızca tam bir kimlik, vergi ya da hesap numarasıyla aranabilir; bir "
+        "parçasına göre süzülemez, gruplanamaz veya sıralanamaz.",
         "secret_use",
     )
