@@ -92,6 +92,6 @@ COMPOUNDS = {
 SAID_BY_THE_NEXT = {("up", "to"), ("up", "until"), ("this", "past")}
 TO_DATE = {"ytd": Unit.YEAR, "qtd": Unit.QUARTER, "mtd": Unit.MONTH}
 LOOK_ALIKES = re.compile(
-    r"martin[ae]\w*|ayin[iu]n\w+|basin\b|basina|sonuc\w*|sene[dt]\w*|dunya\w*|pazarl\w+|ekin\w*"
+    r"martin[ae]\w*|ayin[iu]n\w+|basin\b|basina|sonuc\w*|sene(?!de(?:n|ki\w*)?\b)[dt]\w*|dunya\w*|pazarl\w+|ekin\w*"
     r"|kasin\w*|kisim\w*|hazir\b|hazirl\w+|arali\b|arac\w*"
 )

@@ -69,6 +69,8 @@ def _beside_a_neighbour(phrase: Phrase, dated: list[Phrase], tokens: Tokens) -> 
 def _are_listed(one: Phrase, other: Phrase, tokens: Tokens) -> bool:
     """Whether only commas, "ve" and other months part them: "ocak, şubat ve mart 2025"."""
     between = tokens[min(one.stop, other.stop) : max(one.first, other.first)]
+    if not between and tokens[min(one.stop, other.stop) - 1].case:
+        return False  # "ağustosta geçen yılın ağustosundan fazla"
     return all(token.kind in ("and", "month") or token.word.text == "," for token in between)
 
 
