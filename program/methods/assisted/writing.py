@@ -1,6 +1,5 @@
 """Let a small model write a query from what the user gave and no plan can read."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
 
@@ -15,10 +14,10 @@ from sorgu.outcome import Attempt
 from sorgu.paths import DATA
 from sorgu.plans.mentions import WELL_NAMED
 from sorgu.prompts.budget import fit
-from sorgu.prompts.definitions import name_list
+from sorgu.prompts.outline import as_outline
 from sorgu.question import Question
 from sorgu.retrievers.catalog import Table
-from sorgu.sql.names import identifier, literal, table_identifier
+from sorgu.sql.names import identifier, literal
 
 _MOST_TABLES = 4  # a small model is only distracted by more
 _MOST_VALUES = 3
@@ -56,7 +55,7 @@ def shown_tables(question: Question, plans: Plans) -> list[Table]:
 def _inputs(question: Question, plans: Plans, model: Model) -> dict[str, str]:
     dialect = question.database.dialect
     need = {(m.table, m.field.name): m.fit for m in plans.reading.mentions if m.field}
-    outline = partial(_outline, dialect=dialect)
+    outline = partial(as_outline, dialect=dialect)
     notes = [
         f"Answered before: {solved.question} {solved.sql}" for solved in similar_examples(question)
     ]
@@ -72,12 +71,6 @@ def _inputs(question: Question, plans: Plans, model: Model) -> dict[str, str]:
         "notes": "\n".join(notes),
         "question": question.english or question.text,
     }
-
-
-def _outline(tables: Sequence[Table], dialect: str) -> str:
-    return "\n".join(
-        f"{table_identifier(t, dialect)}({name_list(t.column_names, dialect)})" for t in tables
-    )
 
 
 @cache
