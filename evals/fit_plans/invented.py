@@ -1,10 +1,10 @@
 """Build invented databases and their model-written questions, for fitting the plans.
 
-`build` writes NAME.sqlite, some glossaries NAME.toml and questions.jsonl. Each TOML file
-in data/ holds one database. A line of its `questions` is "question | gold SQL without SELECT"; one
-that starts with > is asked after the line before it, and one with no SQL cannot be answered. In
-the SQL, $name is a macro, and column@2026, column@2026-08 or column@first..after is a period.
-The SQL script `then` runs after the tables are filled, for what no recipe can say.
+`build` writes NAME.sqlite and questions.jsonl. Each TOML file in data/ holds one database: its
+`tables` as recipes for cells, and perhaps a SQL script `then`, for what no recipe can say. A line
+of its `questions` is "question | gold SQL without SELECT"; one that starts with > is asked after
+the line before it, and one with no SQL cannot be answered. In the SQL, $name is a macro, and
+column@2026, column@2026-08 or column@first..after is a period.
 """
 
 import json
@@ -23,6 +23,7 @@ from sorgu.sql.names import quote
 
 TODAY = date(2026, 9, 16)
 SOURCES = Path(__file__).parent / "data"
+GLOSSARIES = SOURCES / "glossaries"  # model-written, and not reviewed
 
 _DAYS = (TODAY - date(2024, 1, 1)).days
 _EMPTY_SHARE = 0.15
@@ -34,20 +35,18 @@ _TRADES = "Gıda Ticaret Pazarlama Turizm".split()
 
 def build(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    rows = [row for source in sorted(SOURCES.glob("*.toml")) for row in build_one(source, folder)]
+    rows = [row for source in sorted(SOURCES.glob("*.toml")) for row in _build_one(source, folder)]
     lines = (json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
     (folder / "questions.jsonl").write_text("".join(lines), encoding="utf-8")
 
 
-def build_one(source: Path, folder: Path) -> list[dict[str, Any]]:
+def _build_one(source: Path, folder: Path) -> list[dict[str, Any]]:
     """Write the database that `source` describes, and return its questions."""
     spec = tomllib.loads(source.read_text(encoding="utf-8"))
     with closing(sqlite3.connect(":memory:")) as connection:
         _fill(connection, spec["tables"], random.Random(source.stem))
         connection.executescript(spec.get("then", ""))
         (folder / f"{source.stem}.sqlite").write_bytes(connection.serialize())
-    if "glossary" in spec:
-        (folder / source.name).write_text(spec["glossary"], encoding="utf-8")
     return list(_questions(source.stem, spec))
 
 
