@@ -33,7 +33,8 @@ def choose_lm(lm: dspy.BaseLM | str | None = None, api_base: str | None = None) 
     """`lm`, else the model configured in DSPy, else `SORGU_MODEL`, else the embedded default."""
     if api_base and isinstance(lm, dspy.BaseLM):  # the prompts would go to another address
         raise InputError("api_base= goes with a model's name: give a dspy.LM its own api_base.")
-    lm = lm or dspy.settings.lm or os.environ.get("SORGU_MODEL") or "local/"
+    configured = None if api_base else dspy.settings.lm
+    lm = lm or configured or os.environ.get("SORGU_MODEL") or "local/"
     if isinstance(lm, dspy.BaseLM):
         return lm
     if not isinstance(lm, str):

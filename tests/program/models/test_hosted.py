@@ -263,4 +263,6 @@ def test_an_address_beside_a_dspy_lm_is_not_passed_over(shop, server):
     lm = dspy.LM("openai/m", "chat", api_base=server.url, api_key="k")
     with pytest.raises(SorguError, match="its own api_base"):
         TextToSQL(shop, lm=lm, api_base=f"{root(server)}/v2")("How many customers are there?")
+    with dspy.context(lm=lm), pytest.raises(SorguError, match="needs the name"):
+        TextToSQL(shop, api_base=f"{root(server)}/v2")("How many customers are there?")
     assert not server.seen
