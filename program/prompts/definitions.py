@@ -49,4 +49,5 @@ def name_list(names: Iterable[str], dialect: str) -> str:
 
 
 def remark(description: str) -> str:
-    return f" /* {' '.join(description.split())[:_REMARK_LENGTH]} */" if description else ""
+    text = " ".join(description.replace("*/", "* /").split())
+    return f" /* {text[:_REMARK_LENGTH]} */" if text else ""
