@@ -33,43 +33,39 @@ class Source:
     every: int = 1  # takes every so many rows
     rule: str = "workplace"
     weight: float = 1.0
-    glossary: Path | None = None  # keeps only the questions of its database
+    glossaries: Path | None = None  # has NAME.toml; a database without one is left out
 
     def cases(self) -> list[Case]:
         examples = load_examples(
             self.file, self.databases, self.field, slice(None, None, self.every)
         )
-        if self.glossary:
-            examples = [example for example in examples if example.db_id == self.glossary.stem]
         if self.rule == "spider":  # any wrong query that finds nothing would match these
             examples = [example for example in examples if not example.gold_empty]
-        return collect(TextToSQL(glossary=self.glossary), examples, self.rule, self.weight)
+        if not self.glossaries:
+            return collect(TextToSQL(), examples, self.rule, self.weight)
+        cases = []
+        for glossary in sorted(self.glossaries.glob("*.toml")):
+            asked = [example for example in examples if example.db_id == glossary.stem]
+            cases += collect(TextToSQL(glossary=glossary), asked, self.rule, self.weight)
+        return cases
 
 
 def sources(
     spider: Path, workplace: Path, glossaries: Path, own: Path
 ) -> Iterator[tuple[str, Source]]:
-    quiz = Source(file=spider / "train.jsonl", databases=spider / "database", rule="spider")
+    quiz = Source(
+        file=spider / "train.jsonl", databases=spider / "database", rule="spider", weight=0.8
+    )
     yield "spider-tr", replace(quiz, field="question_tr", every=2)
-    yield "spider-en", replace(quiz, every=6, weight=0.7)
-    file, databases = workplace / "train.jsonl", workplace / "database"
-    yield "workplace-tr", Source(file=file, databases=databases, weight=3)
-    yield "workplace-en", Source(file=file, databases=databases, field="question_en")
-    for name in ("chinook", "saas", "okul"):
-        glossary = glossaries / f"{name}.toml"
-        yield (
-            f"{name}-glossary",
-            Source(file=file, databases=databases, weight=2, glossary=glossary),
-        )
-    file, glossary = workplace / "erp.jsonl", glossaries / "erp.toml"
-    yield "erp-odd", Source(file=file, databases=databases, every=2, weight=2, glossary=glossary)
-    file = own / "questions.jsonl"
-    yield "invented", Source(file=file, databases=own, weight=3)
-    for glossary in sorted(own.glob("*.toml")):
-        yield (
-            f"{glossary.stem}-glossary",
-            Source(file=file, databases=own, weight=2, glossary=glossary),
-        )
+    yield "spider-en", replace(quiz, every=6)
+    firms = Source(file=workplace / "train.jsonl", databases=workplace / "database", weight=2)
+    yield "workplace-tr", firms
+    yield "workplace-en", replace(firms, field="question_en", weight=0.7)
+    yield "workplace, with glossaries", replace(firms, glossaries=glossaries, weight=1.5)
+    yield "erp-odd", replace(firms, file=workplace / "erp.jsonl", every=2, glossaries=glossaries)
+    made_up = Source(file=own / "questions.jsonl", databases=own, weight=1.5)
+    yield "invented", made_up
+    yield "invented, with glossaries", replace(made_up, glossaries=invented.GLOSSARIES, weight=1.2)
 
 
 def summary(cases: list[Case], results: list[HeldOut]) -> str:

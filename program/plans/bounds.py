@@ -9,6 +9,7 @@ from sorgu.plans.plan import Test
 from sorgu.plans.sentence import NOWHERE, Sentence, Span, distance
 
 _SIDES = (("more", Test.ABOVE, Test.AT_LEAST), ("less", Test.BELOW, Test.AT_MOST))
+_OPPOSITES = {Test.ABOVE: Test.AT_MOST, Test.BELOW: Test.AT_LEAST}
 _LEADING = {"fewest": Test.AT_LEAST, "minimum": Test.AT_LEAST, "maximum": Test.AT_MOST}
 _REACH = 5  # tokens from a number to its "fazla"
 _RANGE_WIDTH = 3
@@ -33,9 +34,18 @@ def bounds(sentence: Sentence) -> Iterator[Bound]:
         between = sentence.after(second, "between", within=2) | sentence.before(first, "between")
         if between and distance(first, second) <= _RANGE_WIDTH:
             yield Bound(Test.BETWEEN, tuple(sorted([low, high])), first | second, between)
+        either = sentence.after(first, "or")
+        if either and max(either) + 1 == min(second):  # "4 veya 5"
+            yield Bound(Test.IN, (low, high), first | second, either)
     for value, span in numbers:
         tests = [*_trailing(sentence, span), *_leading(sentence, span)]
-        if not any(min(cues) == max(span) + 1 for _, cues in tests):
+        within = sentence.after(span, "within", within=2)
+        if within and sentence.after(span, "day", "hour", "minute"):  # "3 gün içinde"
+            tests.append((Test.AT_MOST, within))
+        is_compared = any(
+            token.case == "from" for token in sentence.tokens[max(span) : max(span) + 2]
+        )
+        if not is_compared and not any(min(cues) == max(span) + 1 for _, cues in tests):
             tests.append(
                 (Test.EQUAL, sentence.after(span, "named") | sentence.beside(span, "equal"))
             )
@@ -47,6 +57,9 @@ def _trailing(sentence: Sentence, number: Span) -> Iterator[tuple[Test, Span]]:
     for name, strict, loose in _SIDES:
         cue = sentence.after(number, name, within=_REACH)
         if not cue or sentence.before(cue, "most"):
+            continue
+        if sentence.tokens[max(cue)].negative:  # "100'ü geçmeyen"
+            yield _OPPOSITES[strict], cue
             continue
         joining = sentence.after(number, "or", within=3) | sentence.before(cue, "and")
         joining |= sentence.after(number, "equal", within=2)

@@ -1,8 +1,8 @@
 """How likely the best plan is to be right, and which words it did not understand."""
 
+from sorgu.plans.defaults import void_rows
 from sorgu.plans.features import shape_of, shows_a_name
 from sorgu.plans.fields import Role
-from sorgu.plans.filters import void_values
 from sorgu.plans.mentions import WELL_NAMED
 from sorgu.plans.plan import Function, Plan, Test
 from sorgu.plans.planner import Query
@@ -13,7 +13,7 @@ _UNDERSTOOD = 0.42  # the fit at which a word names something that the plan read
 _BINDING_CUES = frozenset(
     "average maximum minimum most fewest more less percent share change times running "
     "never not except blank per ascending descending or both day week month quarter year hour "
-    "each minute second trend first last same rose".split()
+    "each minute second trend first last same rose fell clock subtract multiply plus".split()
 )
 _ON_TOPIC, _ON_TOPIC_BY_A_GUESS = 0.4, 0.5
 _UNSAID = ("implied", "unsaid", "void", "table sum", "unstored")
@@ -26,6 +26,8 @@ def unexplained(query: Query) -> list[int]:
     binding = set(_BINDING_CUES)
     if not plan.aggregates:
         binding.add("count")
+    if query.reading.follows_another and not query.candidate.follows_up:
+        binding |= {"those", "continues"}
     if not shows_a_name(plan):
         binding.add("who")
     if not plan.shown:
@@ -80,7 +82,12 @@ def misses_empty_groups(plan: Plan) -> bool:
 def gist(plan: Plan) -> tuple[object, ...]:
     """What two plans share if they differ only in the columns that they list."""
     grouping = frozenset(show.field.table for show in plan.shown) if plan.aggregates else None
-    rows = frozenset(plan.filters), frozenset(plan.related), plan.thresholds, plan.portion
+    rows = (
+        frozenset(plan.filters + plan.both),
+        frozenset(plan.related),
+        plan.thresholds,
+        plan.portion,
+    )
     figures = frozenset(plan.aggregates), plan.arithmetic, plan.contrast, plan.per
     return plan.root, grouping, rows, figures, plan.order, plan.limit
 
@@ -90,7 +97,7 @@ def _adds_void_rows(query: Query) -> bool:
     plan, schema = query.candidate.plan, query.reading.schema
     tested = {one.field for one in plan.filters} | plan.waived
     for table in {plan.root, schema.dated_table(plan.root)}:
-        is_open = any(field not in tested for field, _, _ in void_values(schema, table))
+        is_open = any(void.field not in tested for _, void in void_rows(schema, table))
         if is_open and not schema.glossary.rules_for([table]):
             return any(measure.function == Function.SUM for measure in plan.aggregates)
     return False

@@ -42,6 +42,7 @@ def of_route(piece: Piece, routes: Routes, schema: Schema) -> Features:
         sideways = float(not path[0].to_many)
         return {
             f"{piece.kind}/to many": 1.0,
+            "period of what is absent": float(piece.has("beside a negative")),
             "steps to many": to_many,
             "steps": len(path),
             "sideways": sideways,
@@ -90,7 +91,7 @@ def _of_pieces(plan: Plan, pieces: Sequence[Piece], reading: Reading) -> Found:
         yield f"shape/has {piece.kind}", 1
         for cue in ("each", "by", "which", "distinct"):
             yield f"shape/grouped by {cue}", piece.has(f"grouped by {cue}")
-        for concept in ("#failed", "#cancelled") if piece.kind == "void" else ():
+        for concept in ("#failed", "#cancelled", "#cancelled flag") if piece.kind == "void" else ():
             yield f"adds without {concept}", adds and piece.has(concept)
     for one, other in combinations(pieces, 2):
         if not one.words.isdisjoint(other.words) and "term" not in (one.kind, other.kind):
@@ -104,6 +105,13 @@ def _of_pieces(plan: Plan, pieces: Sequence[Piece], reading: Reading) -> Found:
             f"shape/left cue {cue}",
             any(explained.isdisjoint(span) for span in reading.sentence.cues(cue)),
         )
+    yield "one field measured twice", len({m.field for m in plan.measures}) < len(plan.measures)
+    for piece in pieces:  # a later sentence mostly says how, and asks for nothing new
+        if piece.has("later sentence") and isinstance(piece.part, Show | Entity | Measure):
+            yield (
+                f"adds in a later sentence/{type(piece.part).__name__}",
+                len(plan.measures) > 1 or bool(plan.shown),
+            )
     yield "repeated part", len(pieces) - len({piece.part for piece in pieces})
     yield "second measure unasked", len(plan.measures) > 1 and any(map(_is_unasked, pieces))
 
@@ -131,6 +139,7 @@ def _of_tables(
     yield "shape/root only repeats", root.name not in named and len(first_steps) == 1
     yield "root is empty", root.row_count == 0
     yield "root is a view", root.view
+    yield "through a link", bool(plan.routes.joined_link)
     yield (
         "unknown to the glossary",
         bool(schema.known_tables) and root.name not in schema.known_tables,
@@ -175,7 +184,22 @@ def _of_outputs(plan: Plan, pieces: Sequence[Piece]) -> Found:
         yield f"shape/shows {role}", 1
     yield f"shape/outputs {min(len(asked), _MANY)}", 1
     yield f"shape/measures {min(len(plan.measures), _MANY)}", 1
+    if plan.is_introduced:
+        yield "introduced", 1
+        yield "introduced/with", any(piece.has("tr case with") for piece in asked)
+        yield "introduced/plural", any(piece.has("plural") for piece in asked)
+        yield "introduced/a number", any(field.role in NUMERIC for field in shown[1:])
+        yield "introduced/root said", any(p.kind == "present" for p in pieces)
+    if plan.order and plan.order.top and any(p.has("grouped by each") for p in pieces):
+        yield "top of each group" if plan.within else "one top of all groups", 1
+    yield "top within", bool(plan.within)
+    yield "shape/shows its key unasked", plan.is_explained
+    yield "counts groups", plan.counts_groups
     yield "shows a computed field", any(not field.column for field in shown)
+    yield (
+        "shape/shows a joined key",
+        any(f.role == Role.KEY and f.table != plan.root for f in shown),
+    )
     yield "shown tables", max(len({field.table for field in shown}) - 1, 0)
     entities = {tables_of(piece.part) for piece in asked if piece.kind == "entity"}
     columns = {tables_of(piece.part) for piece in asked if piece.kind != "entity"}
@@ -204,6 +228,10 @@ def _of_groups(plan: Plan, pieces: Sequence[Piece], reading: Reading) -> Found:
         any(f.table == plan.root and f.role in _TELL_ROWS_APART for f in fields),
     )
     yield "grouped by a measurement", sum(map(_is_measurement, fields))
+    if any(piece.has("grouped by per") for piece in pieces) and reading.sentence.cues("average"):
+        # "Müşteri başına ortalama ciro" is one figure.
+        is_money = any(m.field and m.field.role == Role.AMOUNT for m in plan.measures)
+        yield "an average amount for each", is_money
     yield "added and counted", len({measure.field is None for measure in plan.aggregates}) > 1
     uncued = sum(p.kind in ("show", "entity") and not p.has("grouping word") for p in pieces)
     yield "shape/no grouping word", uncued
@@ -231,6 +259,8 @@ def _of_filters(plan: Plan) -> Found:
     equal_places = {place for one in equal for place in one.field.reads}
     yield "tests what a metric tests", any(not equal_places.isdisjoint(m.reads) for m in metrics)
     yield "contrast", bool(plan.contrast)
+    if plan.both:
+        yield "both said" if Option.BOTH in plan.options else f"both/{plan.both[0].test}", 1
     if plan.arithmetic and plan.shown:
         yield "share of groups", not plan.portion and not plan.contrast
     lacking = {plan.routes.branch(related.table) for related in plan.related if related.absent}
@@ -253,7 +283,9 @@ def _of_portion(plan: Plan, pieces: Sequence[Piece]) -> Found:
     asking = next((piece for piece in pieces if piece.part == plan.arithmetic), None)
     portion = next((piece for piece in pieces if piece.part == plan.portion), None)
     if asking and portion:
-        yield "portion/unsaid", portion.kind == "void"
+        yield f"portion/{portion.kind}", 1
+        for trait in ("tr case of", "tr case at", "tr case from", "later sentence", "negated"):
+            yield f"portion/{trait}", portion.has(trait)
         if asking.claims and portion.words:
             side = "after" if min(portion.words) > min(asking.claims) else "before"
             yield f"portion/{side} {min(distance(portion.words, asking.claims), _MANY)}", 1

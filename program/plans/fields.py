@@ -1,6 +1,9 @@
 """What a plan can show, test or add up: a table's columns, each with the role that it plays."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
 from enum import StrEnum
 
 from sorgu.plans.names import read_name
@@ -32,6 +35,16 @@ class Role(StrEnum):
 NUMERIC = frozenset({Role.AMOUNT, Role.QUANTITY, Role.PRICE, Role.NUMBER, Role.SPAN})
 TIMES = frozenset({Role.DATE, Role.YEAR})
 
+SIDE_AMOUNTS = frozenset(
+    "#tax #discount #fee #commission #refund #stock #freight #cost #tip #penalty #limit".split()
+)
+
+_WHOLES = {"#total", "#net", "#gross", "#tax_excluded", "#revenue"}
+_GENERAL = _WHOLES | {"#amount", "#line", "#all_included", "#sale", "#product"}
+_PLACES = ("largest", "second largest", "smaller")
+_NAMING = (Role.KEY, Role.LABEL, Role.TEXT)
+_FEWEST_NAMED = 3
+_CELLS_TO_TRUST = 30
 _YES_AND_NO = {
     "1": "0",
     "true": "false",
@@ -43,9 +56,11 @@ _YES_AND_NO = {
     "var": "yok",
 }
 _AMOUNTS = {"#amount", "#total", "#revenue", "#net", "#gross", "#spend", "#payment", "#sale"}
+_AMOUNTS |= {"#balance", "#debt", "#expense", "#refund"}
 _PRICES = {"#price", "#cost", "#fee", "#salary"}
 _NAMES = {"#name", "#first_name", "#last_name", "#full_name", "#title"}
-_CURRENCIES = {"tl", "try", "usd", "eur", "lira"}
+_KEY_WORDS = ("id", "no", "kod", "kodu", "code", "numarasi", "sku")
+CURRENCIES = {"tl", "try", "usd", "eur", "gbp", "lira", "dolar", "euro"}
 _CENTS = {"cent", "cents", "kurus"}
 _DATE_TYPES = ("date", "timestamp")
 _YEARS = range(1700, 2101)
@@ -63,10 +78,16 @@ class Field:
     is_term: bool = False  # the glossary defines it
     where: str = ""  # the rows that a metric counts
     reads: frozenset[tuple[str, str]] = frozenset()  # the table and name of each column it tests
+    traits: frozenset[str] = frozenset()  # what else the ranking should know of it
 
     @property
     def has_nulls(self) -> bool:
         return bool(self.column and self.column.profile.has_nulls)
+
+    @property
+    def is_ratio(self) -> bool:
+        """Dividing by a constant, as cents by 100, makes no ratio."""
+        return bool(re.search(r"/ [^\d]|^100(?:\.0)? \*|^AVG\(.*CASE WHEN", self.sql))
 
     @property
     def texts(self) -> tuple[str, ...]:
@@ -76,7 +97,39 @@ class Field:
         return f"{self.table}.{self.name}"
 
 
-def column_field(table: Table, column: Column, dialect: str) -> Field:
+@dataclass(frozen=True)
+class Computed:
+    """A field that no column holds, and what it is called."""
+
+    field: Field
+    names: tuple[str, ...]
+    aside: str = ""  # words of those names that a question need not say
+
+
+def made_of(sources: Sequence[Field], name: str, sql: str, role: Role) -> Field:
+    tables = tuple(dict.fromkeys(table for source in sources for table in source.tables))
+    return Field(table=tables[0], name=name, sql=sql, role=role, tables=tables)
+
+
+def column_fields(table: Table, dialect: str) -> list[Field]:
+    fields = [
+        _column_field(table, column, dialect) for column in table.columns if not column.secret
+    ]
+    amounts = [f for f in fields if f.role == Role.AMOUNT and not f.concepts & SIDE_AMOUNTS]
+    amounts = [field for field in amounts if "qualified" not in field.traits]
+    amounts.sort(key=_size, reverse=True)
+    for place, field in enumerate(amounts if len(amounts) > 1 else ()):
+        traits = {_PLACES[min(place, len(_PLACES) - 1)]}
+        fields[fields.index(field)] = replace(field, traits=field.traits | traits)
+    return fields
+
+
+def _size(field: Field) -> float:
+    cells = field.column.pool if field.column else ()
+    return sum(float(cell) for cell in cells if isinstance(cell, int | float | Decimal))
+
+
+def _column_field(table: Table, column: Column, dialect: str) -> Field:
     concepts = concepts_of(column)
     role = _role(table, column, concepts)
     sql = column_sql(table, column.name, dialect)
@@ -93,7 +146,33 @@ def column_field(table: Table, column: Column, dialect: str) -> Field:
         column=column,
         concepts=concepts,
         reads=frozenset([(table.name, column.name)]),
+        traits=frozenset(_traits(table, column, role)),
     )
+
+
+def _traits(table: Table, column: Column, role: Role) -> Iterator[str]:
+    if role in _NAMING and _is_unique(column):
+        yield "unique"
+    if role == Role.AMOUNT and _is_qualified(table, column):
+        yield "qualified"
+    # A glossary that names several of a table's columns leaves out those that nobody asks about.
+    named = sum(bool(other.synonyms) for other in table.columns)
+    is_plain = not (column.synonyms or column.description or read_name(column.name).concepts)
+    if named >= _FEWEST_NAMED and is_plain and column.name != table.main_date:
+        yield "bookkeeping"
+
+
+def _is_qualified(table: Table, column: Column) -> bool:
+    """A deposit amount is not its row's amount, as a total or an invoice amount is."""
+    read, general = read_name(column.name), _GENERAL | concepts_of(table)
+    plain = {p for sense in read.senses if sense.key in general for p in sense.positions}
+    words = (word for position, word in enumerate(read.words) if position not in plain)
+    is_general = all(word in CURRENCIES | _CENTS | {"grand", "genel"} for word in words)
+    return not is_general and not concepts_of(column) & {"#revenue", "#all_included"}
+
+
+def _is_unique(column: Column) -> bool:
+    return len(set(map(str, column.pool))) == len(column.pool) >= _CELLS_TO_TRUST
 
 
 def column_sql(table: Table, name: str, dialect: str) -> str:
@@ -133,7 +212,7 @@ def _role(table: Table, column: Column, concepts: frozenset[str]) -> Role:
     )
     if is_number and _holds_years(column, concepts):
         return Role.YEAR
-    if words[-1] in ("id", "no", "kodu", "code", "numarasi") or (column.primary and is_number):
+    if words[-1] in _KEY_WORDS or (column.primary and is_number):
         return Role.KEY
     if is_number:
         return _number_role(column, concepts)
@@ -153,10 +232,13 @@ def _holds_years(column: Column, concepts: frozenset[str]) -> bool:
 def _number_role(column: Column, concepts: frozenset[str]) -> Role:
     if concepts & {"#percent", "#rate"} and not concepts & _PRICES:
         return Role.NUMBER
-    if concepts & _PRICES and "#total" not in concepts:
+    is_added_up = "#total" in concepts or ("#cost" in concepts and concepts & {"#amount", "#line"})
+    if concepts & _PRICES and not is_added_up:
         return Role.PRICE
+    if "#stock" in concepts and not concepts & _AMOUNTS:
+        return Role.QUANTITY
     if "#quantity" in concepts and (column.profile.kind == Kind.WHOLE or "#amount" not in concepts):
         return Role.QUANTITY
-    if concepts & _AMOUNTS or fold(column.unit) in _CURRENCIES:
+    if is_added_up or concepts & _AMOUNTS or fold(column.unit) in CURRENCIES:
         return Role.AMOUNT
     return Role.QUANTITY if "#quantity" in concepts else Role.NUMBER

@@ -3,19 +3,16 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from sorgu.plans.fields import NUMERIC, Field, Role, yes_and_no
+from sorgu.plans.fields import NUMERIC, Role, yes_and_no
 from sorgu.plans.mentions import WELL_NAMED, Mention
-from sorgu.plans.names import read_name
 from sorgu.plans.plan import Filter, Related, Test, Waiver
-from sorgu.plans.reading import Piece, Reading
-from sorgu.plans.schema import Schema
+from sorgu.plans.reading import ENDS_OF_A_WAY, Piece, Reading
 from sorgu.plans.sentence import NOWHERE, Sentence, Span, distance
 
 _BESIDE = 2
 _ALIKE = 0.1
 _PATTERNS = {"contains": "%{}%", "starts": "{}%", "ends": "%{}"}
 _TEXTS = (Role.LABEL, Role.TEXT, Role.CATEGORY, Role.KEY)
-_VOID = ("#cancelled", "#failed", "#draft")
 
 
 def filter_pieces(reading: Reading) -> Iterator[Piece]:
@@ -24,7 +21,6 @@ def filter_pieces(reading: Reading) -> Iterator[Piece]:
     yield from _states(reading)
     yield from _waivers(reading)
     yield from _related(reading)
-    yield from _void_rows(reading)
 
 
 def _either_way(
@@ -41,10 +37,19 @@ def _either_way(
     stated = replace(part, negated=part.negated != mention.negated)
     if mention.negated:
         traits["negative itself"] = 1.0
-    yield reading.piece(stated, kind, mention, explains=explains, traits=traits, choice=choice)
+    for cue in ("except", "include"):
+        traits[f"before {cue}"] = float(bool(sentence.after(mention.words, cue, within=3)))
+    next_word = sentence.governing(mention.words, "except") | sentence.after(
+        mention.words, "include"
+    )
+    if (
+        not next_word
+        or sentence.tokens[min(next_word)].clause != sentence.tokens[max(mention.words)].clause
+    ):
+        yield reading.piece(stated, kind, mention, explains=explains, traits=traits, choice=choice)
     negation = sentence.negation(mention.words)
     clause = sentence.tokens[max(mention.words)].clause
-    if negation and sentence.tokens[min(negation)].clause <= clause:
+    if negation and sentence.tokens[min(negation)].clause == clause:
         piece = reading.piece(
             replace(stated, negated=not stated.negated),
             kind,
@@ -65,6 +70,9 @@ def _waivers(reading: Reading) -> Iterator[Piece]:
         included = sentence.governing(mention.words, "include", within=3)
         if mention.field and not mention.values and mention.field.role in NUMERIC | {Role.METRIC}:
             included = included or sentence.after(mention.words, "rather")
+            left_out = sentence.negation(mention.words)  # "bahşişi katma"
+            if left_out and not included and distance(left_out, mention.words) <= _BESIDE:
+                yield reading.piece(Waiver(None), "left out", mention, explains=left_out)
         if included and mention.fit >= reading.best_fit[min(mention.head)] - _ALIKE:
             yield reading.piece(Waiver(mention.field), "waiver", mention, explains=included)
 
@@ -76,6 +84,10 @@ def _of_negation(reading: Reading, span: Span, negation: Span) -> dict[str, floa
         "negation/other clause": float(tokens[position].clause != tokens[max(span)].clause),
         "negation/names something": reading.best_fit[position],
         "negation/unknown verb": float(not tokens[position].known),
+        "negation/except": float("except" in tokens[position].cues),
+        "negation/ends its clause": float(
+            all(token.clause != tokens[position].clause for token in tokens[position + 1 :])
+        ),
     }
 
 
@@ -86,6 +98,15 @@ def _values(reading: Reading) -> Iterator[Piece]:
         traits["quoted"] = float(any(mention.head <= span for _, span in reading.sentence.quotes))
         traits["words"] = min(len(mention.words), 3) - 1
         traits["common word"] = float(_is_common(reading, mention.words))
+        case = reading.sentence.tokens[max(mention.words)].case
+        for end in mention.field.concepts & ENDS_OF_A_WAY.keys():
+            traits["the right end"] = float(ENDS_OF_A_WAY[end] == case)
+            traits["the wrong end"] = float(ENDS_OF_A_WAY[end] != case and case in ("from", "to"))
+        traits["a status"] = float("#status" in mention.field.concepts)
+        traits["part of a name"] = float(
+            mention.field.role == Role.LABEL and mention.fit < WELL_NAMED
+        )
+        traits["may be missing"] = float(mention.field.has_nulls)
         rivals = [m for m in reading.of_values if m.words == mention.words and m.fit >= mention.fit]
         if len({rival.table for rival in rivals}) > 1 and "#status" not in mention.field.concepts:
             sizes = {m.table: reading.schema.catalog[m.table].row_count or 0 for m in rivals}
@@ -154,17 +175,21 @@ def _states(reading: Reading) -> Iterator[Piece]:
         field = mention.field
         assert field
         if field.role == Role.CONDITION:
-            choice = f"term {min(mention.head)}"
-            yield from _either_way(
-                reading, Filter(field, Test.HOLDS), "term", mention, choice=choice
-            )
+            choice = f"term {min(mention.head)}" if field.is_term else ""
+            kind = "term" if field.is_term else "timing"
+            yield from _either_way(reading, Filter(field, Test.HOLDS), kind, mention, choice=choice)
         if not field.column:
             continue
         answers = yes_and_no(field.column)
         if field.role == Role.FLAG and answers:
-            yield from _either_way(reading, Filter(field, Test.IN, answers[:1]), "flag", mention)
+            off = sentence.after(mention.words, "off")  # "otomatik yenilemesi kapalı"
+            part = Filter(field, Test.IN, answers[:1], negated=bool(off))
+            yield from _either_way(reading, part, "flag", mention, off)
         elif field.role in NUMERIC and field.column.profile.low == 0:
             yield from _either_way(reading, Filter(field, Test.ABOVE, (0,)), "positive", mention)
+        below = sentence.beside(mention.words, "minus", within=_BESIDE)
+        if field.role in NUMERIC and below:
+            yield reading.piece(Filter(field, Test.BELOW, (0,)), "below zero", mention, cue=below)
         blank = sentence.after(mention.words, "blank", within=_BESIDE)
         if field.column.profile.has_nulls or blank:
             cue = blank or sentence.after(mention.words, "filled", within=_BESIDE)
@@ -200,23 +225,3 @@ def _related(reading: Reading) -> Iterator[Piece]:
                 yield reading.piece(
                     part, "absent unsaid", cue=negative, explains=never, traits=traits
                 )
-
-
-def void_values(schema: Schema, table: str) -> Iterator[tuple[Field, str, tuple[str, ...]]]:
-    """Each status column with values that mean cancelled, failed or draft."""
-    for field in schema.with_role(table, Role.CATEGORY):
-        if field.column and "#status" in field.concepts:
-            for concept in _VOID:
-                void = tuple(v for v in field.column.values if concept in read_name(v).concepts)
-                if void:
-                    yield field, concept, void
-
-
-def _void_rows(reading: Reading) -> Iterator[Piece]:
-    """People who ask about payments seldom mean the failed ones, though they do not say so."""
-    named = {value for mention in reading.of_values for value in mention.values}
-    for table in reading.tables:
-        for field, concept, void in void_values(reading.schema, table):
-            if named.isdisjoint(void):
-                part = Filter(field, Test.IN, void, negated=True)
-                yield reading.piece(part, "void", traits={concept: 1.0}, choice="void")

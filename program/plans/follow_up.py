@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from sorgu.plans.fields import Role
 from sorgu.plans.plan import Entity, Filter, Measure, Order, Part, Related, Show, Test, Waiver
 from sorgu.plans.reading import Features, Piece, Reading
 from sorgu.plans.sentence import NOWHERE
@@ -33,18 +34,38 @@ def readings(
     ranking = next((old for old in kept if isinstance(old.part, Order)), None)
     if measure and ranking and isinstance(ranking.part, Order):
         kept[kept.index(ranking)] = replace(ranking, part=replace(ranking.part, key=None))
-    yield [*kept, *new], _features("edit", new, reading)
+    yield (
+        [*kept, *(_keeping_the_top(piece, earlier) for piece in new)],
+        _features("edit", new, reading),
+    )
     if about_rows and len(about_rows) < len(kept):
         yield [*about_rows, *new], _features("same rows", new, reading)
+
+
+def _keeping_the_top(piece: Piece, earlier: Sequence[Piece]) -> Piece:
+    """After a top five, "ciroya göre sırala" asks for the top five by revenue."""
+    orders = (old.part for old in earlier if isinstance(old.part, Order) and old.part.top)
+    top = next(orders, None)
+    if top and isinstance(piece.part, Order) and not piece.part.top and not piece.has("directed"):
+        return replace(piece, part=replace(top, key=piece.part.key))
+    return piece
 
 
 def _replaces(new: Part, old: Part) -> bool:
     if isinstance(new, Filter | Waiver) and isinstance(old, Filter):
         both_periods = isinstance(new, Filter) and new.test == old.test == Test.DURING
-        return both_periods or new.field is old.field
+        return both_periods or new.field is old.field or _names_another(new, old)
     if isinstance(new, Show | Entity):
         return isinstance(new, Show) and isinstance(old, Show) and bool(new.grain and old.grain)
     return type(new) is type(old) and not isinstance(new, Related)
+
+
+def _names_another(new: Filter | Waiver, old: Filter) -> bool:
+    """ "Peki Manisa?" replaces Gebze, whichever of a table's columns each was found in."""
+    if not isinstance(new, Filter) or not new.test == old.test == Test.IN:
+        return False
+    is_label = Role.LABEL in (new.field.role, old.field.role)
+    return is_label and new.field.table == old.field.table and new.field.role != old.field.role
 
 
 def _features(how: str, new: Sequence[Piece], reading: Reading) -> Features:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from sorgu.plans.fields import Field, Role
-from sorgu.plans.plan import Plan, field_of, tables_of
+from sorgu.plans.plan import Filter, Plan, Threshold, field_of, tables_of
 from sorgu.plans.reading import Features, Piece, Reading
 
 
@@ -46,6 +46,10 @@ class Leftovers:
         features["left metric"] = self._metric_fits[position] if missed else 0.0
         if token.negative:
             features["left negative"] = 1.0
+        if token.sentence:
+            features[f"left {kind}/later sentence"] = 1.0
+        if token.proper and not loose:
+            features[f"left {kind}/written as a name"] = 1.0
         return features
 
     def _kind(self, position: int) -> str:
@@ -74,6 +78,8 @@ def used_by(plan: Plan, pieces: Sequence[Piece], reading: Reading) -> set[str | 
         field = field_of(piece.part)
         if field:
             used.add(field)
+        if isinstance(piece.part, Filter | Threshold) and isinstance(piece.part.against, Field):
+            used.add(piece.part.against)
         for table in tables_of(piece.part):
             for step in plan.routes.paths[table]:
                 used.add(step.table)

@@ -3,49 +3,31 @@
 import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 from sorgu.paths import DATA
-from sorgu.retrievers.language.suffixes import ending_after
+from sorgu.plans.forms import Form, forms
 from sorgu.retrievers.language.text import fold
 
 CONCEPT, CUE = "#", "!"  # the marks that tell such senses from a word's own spelling
+NEGATED = "~"  # before a verb's root: the stored `GELMEDI` is ~gel-
 SHORTER_READING = 0.6  # the strength of `satış` in `satışçı`, which is a word itself
 
 _TRANSLATED, _SYNONYM = 0.98, 0.9  # the strength of a concept's own two words, and of the others
+_VERB_READING = 0.9
 _SHORTEST_FOREIGN = 3  # a shorter word of the other language is a chance likeness: de, no, us
 _SHORTEST_INNER_NOUN = 4  # `kar` is not in `kartı`
-_HARDENED = {"g": "k", "b": "p", "d": "t"}
-_ENGLISH_ENDINGS = (
-    ("s", ""),
-    ("es", ""),
-    ("ies", "y"),
-    ("ed", ""),
-    ("ed", "e"),
-    ("ing", ""),
-    ("ing", "e"),
+_QUALIFIERS = {"#all_included", "#tax_excluded", "#after_discount", "#before_discount"}
+_ENGLISH_MARKS = ("", "s", "ed", "ing")
+_VERB_IN_A_NAME = re.compile(
+    "(?P<root>[a-z]{3,}?)(?P<negative>m[ae](?=d[iu]|m[iu]s|y[ae]n)|m[iu](?=yor))?"
+    "(?:m[ae]k|[dt][iu]|m[iu]s|[iu]?yor|(?<=m[ae])y[ae]n)"
 )
-_VERB_ENDING = re.compile(
-    "(?:[dt][iu]r)?(?:[iu]?l|[iu]?n)?(?:y?[ae]bil)?"
-    "(?P<negative>(?:y?[ae])?m(?:[ae](?=y[aei]|d[aeiu]|m[aeiu]|z|s[iu]n|$)|[iu](?=yor)))?"
-    "(?:(?:y?[ae]n|m[iu]s|[dt][iu]|y?[ae]c[ae][kg]|[iu]?yor|m[ae]k|y?[ae]r[ae]k|m[ae]s[iu]|m[ae]l[iu]"
-    "|d[ae]n|z|s[ae]|s[iu]n|y?[ae]l[iu]m|y?[iu]nc[ae]|ks[iu]z)[a-z]*"
-    "|[aeiu]?r(?:s[aeiu][a-z]*|[iu][mz]|l[ae]r|d[iu][a-z]*)?|y?[iu]p|y?[iu]n(?:[iu]z)?)?"
-)
-_IS_NO_NOUN = re.compile("(?<=m[ae])(?:m[iu]s|d[iu])")  # silinmemiş is no form of silinme
-_NEGATIVE_NOUN = re.compile("(?:l[iu][kg])?s[iu]z")
-
-
-@dataclass(frozen=True)
-class Form:
-    """One way to cut a word. The base of a verb ends in a hyphen, as in the lexicon's files."""
-
-    base: str
-    ending: str = ""
-    negated: bool = False
+_AS_OF_A_VERB = re.compile("m[iu]s(?:[dt][iu]r?)?|[dt][iu]|[ae]n")
+_PLAINLY_A_VERB = re.compile("[ae]n$|[ae]nl[ae]r|yor|m[iu]s|[dt][iu][kg]|[dt][iu]$|[ae]c[ae][kg]")
 
 
 @dataclass(frozen=True)
@@ -57,6 +39,7 @@ class Sense:
     strength: float = 1.0
     negated: bool = False
     guessed: bool = False  # only near in meaning
+    is_inner: bool = False  # its word belongs to a phrase that means something else
 
 
 @dataclass(frozen=True)
@@ -72,10 +55,11 @@ class Lexicon:
         self._entries: dict[str, list[_Entry]] = defaultdict(list)
         self.near: dict[str, dict[str, bool]] = {}  # and whether each is an opposite
         self.words: set[str] = set()
+        self.nouns: dict[str, list[tuple[str, str]]] = defaultdict(list)  # by first letter
+        sections = _read("business_words.toml")
+        self.place_concepts = {CONCEPT + place for place in sections["places"]}
         for cue, line in _read("question_words.toml").items():
             self._add(CUE + cue, line)
-        sections = _read("business_words.toml")
-        self._places = {CONCEPT + place for place in sections["places"]}
         for section in sections.values():
             for concept, line in section.items():
                 words, _, near = line.partition(">")
@@ -97,6 +81,12 @@ class Lexicon:
                     self._entries[words[0]].append(entry)
                 if len(words) == 1:
                     self.words.add(words[0])
+                    if (
+                        key.startswith(CONCEPT)
+                        and key not in self.place_concepts
+                        and words[0].isalpha()
+                    ):
+                        self.nouns[words[0][0]].append((words[0], key))
 
     def knows(self, word: str) -> bool:
         return word in self.words or f"{word}." in self.words
@@ -104,7 +94,9 @@ class Lexicon:
     def places(self, words: Sequence[str]) -> list[str]:
         """The places that have exactly this phrase."""
         entries = self._entries.get(words[0], ())
-        return [e.key for e in entries if e.rest == tuple(words[1:]) and e.key in self._places]
+        return [
+            e.key for e in entries if e.rest == tuple(words[1:]) and e.key in self.place_concepts
+        ]
 
     def senses(
         self, words: Sequence[str], language: str = "", vocabulary: Container[str] = ()
@@ -123,6 +115,8 @@ class Lexicon:
                 if base in vocabulary and base in spellings:
                     strength = strengths.get(base, spellings[base])
                     senses.append(Sense(base, frozenset([position]), strength, form.negated))
+                if form.negated and NEGATED + base in vocabulary:
+                    senses.append(Sense(NEGATED + base, frozenset([position])))
                 for entry in self._entries.get(base, ()):
                     following = cuts[position + 1 : position + 1 + len(entry.rest)]
                     if len(following) < len(entry.rest) or not _suits(entry, form, language):
@@ -135,34 +129,66 @@ class Lexicon:
                         senses.append(
                             Sense(entry.key, positions, strength * entry.strength, last.negated)
                         )
-        return _phrases_first(senses)
+        return self._phrases_first(senses, vocabulary if language else self.near)
+
+    def _phrases_first(self, senses: list[Sense], wanted: Container[str]) -> list[Sense]:
+        """A word of a known phrase seldom stands for itself: `vergi dahil` is not the tax.
+
+        It does if the database has no use for the phrase, or if the phrase is a kind of it.
+        """
+        phrases = [s for s in senses if len(s.positions) > 1 and s.key in self.near]
+        phrases = [
+            phrase for phrase in phrases if phrase.key in wanted or phrase.key in _QUALIFIERS
+        ]
+        qualifiers = [phrase.positions for phrase in phrases if phrase.key in _QUALIFIERS]
+        senses = [s for s in senses if not any(s.positions < span for span in qualifiers)]
+        return [
+            replace(sense, strength=sense.strength * SHORTER_READING, is_inner=True)
+            if not sense.key.startswith(CUE)
+            and any(sense.positions < p.positions and not self._is_kind(p, sense) for p in phrases)
+            else sense
+            for sense in senses
+        ]
+
+    def _is_kind(self, phrase: Sense, word: Sense) -> bool:
+        """A unit price is a price, and a discount rate has to do with a discount."""
+        parts = {CONCEPT + part for part in phrase.key.removeprefix(CONCEPT).split("_")}
+        return word.key in parts or word.key in self.near[phrase.key]
+
+    def _is_chance_likeness(self, form: Form) -> bool:
+        entries = self._entries.get(form.base, ())
+        is_short = len(form.base) < _SHORTEST_INNER_NOUN and form.ending not in _ENGLISH_MARKS
+        return is_short and bool(entries) and not any(entry.turkish for entry in entries)
 
     def _strengths(
         self, cuts: dict[str, Form], vocabulary: Container[str], *, is_name: bool
     ) -> dict[str, float]:
         """The longest known base is the likeliest reading of a word."""
         known = [form for base, form in cuts.items() if base in self.words or base in vocabulary]
-        shortest_ending = min((len(form.ending) for form in known), default=0)
+        if not is_name:  # `oldu` is no form of the English `old`
+            known = [form for form in known if not self._is_chance_likeness(form)]
+        # `açılmış` is the verb aç-, and not `acil` with a copula.
+        if not is_name and any(form.base.endswith("-") and form.ending for form in known):
+            known = [
+                f for f in known if f.base.endswith("-") or not _AS_OF_A_VERB.fullmatch(f.ending)
+            ]
+        if is_name and any(not f.ending and not f.base.endswith("-") for f in known):
+            known = [form for form in known if form.ending or not form.base.endswith("-")]
+        # A bare command is rare, so the verb yaşa- does not hide the noun of `yaşa göre`.
+        telling = [form for form in known if form.ending or not form.base.endswith("-")]
+        shortest_ending = min((len(form.ending) for form in telling), default=0)
         strengths = {}
         for form in known:
-            if len(form.ending) == shortest_ending or form.ending == "s":
+            is_verb = form.base.endswith("-")
+            if len(form.ending) <= shortest_ending or form.ending == "s":
                 strengths[form.base] = 1.0
-            elif not shortest_ending and (is_name or form.base.endswith("-")):
+            elif is_verb and not is_name and _PLAINLY_A_VERB.search(form.ending):
+                strengths[form.base] = _VERB_READING  # `ödeyen` is a noun, and a form of öde-
+            elif not shortest_ending and (is_name or is_verb):
                 continue  # `date` is no Turkish form of `dat`, nor `dolar` of `dol-`
-            elif len(form.base) >= _SHORTEST_INNER_NOUN or form.base.endswith("-"):
+            elif len(form.base) >= _SHORTEST_INNER_NOUN or is_verb:
                 strengths[form.base] = SHORTER_READING
         return strengths
-
-
-def _phrases_first(senses: list[Sense]) -> list[Sense]:
-    """A word of a known phrase seldom stands for itself: `vergi dahil` is not the tax."""
-    phrases = [s.positions for s in senses if len(s.positions) > 1 and s.key.startswith(CONCEPT)]
-    return [
-        replace(sense, strength=sense.strength * SHORTER_READING)
-        if any(sense.positions < phrase for phrase in phrases)
-        else sense
-        for sense in senses
-    ]
 
 
 def _suits(entry: _Entry, form: Form, language: str) -> bool:
@@ -177,31 +203,13 @@ def _suits(entry: _Entry, form: Form, language: str) -> bool:
     return language != "en" and not is_cue and len(base) >= shortest
 
 
-@lru_cache(maxsize=100_000)
-def forms(word: str, turkish: bool = True) -> tuple[Form, ...]:
-    """Every way to cut a folded word into a base and an ending, whether or not the base exists."""
-    found = [Form(word), Form(f"{word}.")]
-    for ending, restored in _ENGLISH_ENDINGS:
-        stem = word.removesuffix(ending)
-        if stem != word and len(stem + restored) > 1:
-            found.append(Form(stem + restored, "s" if ending.endswith("s") else ending))
-    if turkish and word.isalpha():
-        for cut in range(2, len(word) + 1):
-            found += _turkish_forms(word, cut)
-    return tuple(reversed(found))  # so that, of two with one base, a mapping keeps the plainer
-
-
-def _turkish_forms(word: str, cut: int) -> Iterator[Form]:
-    stem, ending = word[:cut], word[cut:]
-    hard = stem[:-1] + _HARDENED.get(stem[-1], stem[-1])
-    for base in dict.fromkeys([stem, hard]):
-        if ending and ending_after(base, word) is not None and not _IS_NO_NOUN.match(word, cut):
-            yield Form(base, ending, negated=bool(_NEGATIVE_NOUN.match(ending)))
-    verb = _VERB_ENDING.fullmatch(ending)
-    if verb:
-        yield Form(f"{stem}-", ending, negated=bool(verb["negative"]))
-    if ending.startswith("yor"):  # bekle, bekliyor
-        yield from (Form(f"{stem[:-1]}{vowel}-", ending) for vowel in "ae")
+def verb_roots(word: str) -> list[str]:
+    """The root of an infinitive in a glossary, or of a stored status such as `kiralandı`."""
+    verb = _VERB_IN_A_NAME.fullmatch(word)
+    if not verb or lexicon().knows(word):
+        return []
+    roots = {verb["root"], re.sub("(?<=...)(?:[iu]l|(?<=[ae])n)$", "", verb["root"])}
+    return [f"{NEGATED if verb['negative'] else ''}{root}-" for root in sorted(roots)]
 
 
 def _read(name: str) -> dict[str, Any]:

@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date
 
-from sorgu.plans.fields import NUMERIC, Field, Role
+from sorgu.plans.fields import NUMERIC, SIDE_AMOUNTS, Field, Role
 from sorgu.plans.mentions import Mention
-from sorgu.plans.plan import Function, Measure, Per
+from sorgu.plans.plan import Factor, Function, Measure, Per
 from sorgu.plans.reading import Features, Piece, Reading
 from sorgu.plans.sentence import NOWHERE, Span
 
 _COUNTED = set(Role) - NUMERIC - {Role.METRIC, Role.CONDITION} | {Role.NUMBER}
 _TELLING = {"#total", "#net", "#gross", "#tax", "#discount", "#revenue", "#stock"}
-_MOST_IMPLIED = 4
+_MOST_IMPLIED = 6
 _FUNCTIONS = {
     "sum": Function.SUM,
     "much": Function.SUM,
@@ -40,6 +41,27 @@ def measure_pieces(reading: Reading) -> Iterator[Piece]:
         per = reading.sentence.governing(mention.words, "per")
         if per:
             yield reading.piece(Per(mention.table), "per", mention, cue=per, explains=averages)
+        for cue in reading.sentence.cues("average"):  # "bir siparişte ortalama kaç kalem"
+            if not per and reading.sentence.beside(cue, "count", within=2):
+                yield reading.piece(Per(mention.table), "per unsaid", mention, cue=cue)
+    yield from _factors(reading)
+
+
+def _factors(reading: Reading) -> Iterator[Piece]:
+    sentence = reading.sentence
+    for quantity, span in sentence.numbers:
+        if isinstance(quantity.value, date):
+            continue
+        multiplying = sentence.beside(span, "multiply", within=2)
+        raising = sentence.after(span, "rose", "more", "raise")
+        if sentence.after(sentence.all_of("much") or span, "change"):  # "ne kadar artar"
+            raising = NOWHERE
+        if quantity.percent:
+            by = (100 + quantity.value if raising else quantity.value) / 100
+            words = raising | sentence.before(span, "percent") | sentence.all_of("raise")
+            yield reading.piece(Factor(by), "factor", cue=span, explains=words)
+        elif multiplying:
+            yield reading.piece(Factor(quantity.value), "factor", cue=span, explains=multiplying)
 
 
 def implied(reading: Reading, *roles: Role) -> Iterator[Implied]:
@@ -49,6 +71,11 @@ def implied(reading: Reading, *roles: Role) -> Iterator[Implied]:
         for field in fields:
             traits = dict.fromkeys([f"implied {field.role}", *field.concepts & _TELLING], 1.0)
             traits["only one"] = len(fields) == 1
+            traits["computed"] = not field.column
+            traits |= {f"trait {trait}": 1 for trait in field.traits}
+            traits["first"] = field is fields[0]
+            traits["side"] = bool(field.concepts & SIDE_AMOUNTS)
+            traits["named elsewhere"] = reading.fit(field)
             traits["currency"] = asks_for_money and field.role != Role.QUANTITY
             yield Implied(field, reading.said(table), traits)
 
@@ -56,7 +83,7 @@ def implied(reading: Reading, *roles: Role) -> Iterator[Implied]:
 def summed_metrics(reading: Reading) -> Iterator[Field]:
     for table in reading.tables:
         for metric in reading.schema.with_role(table, Role.METRIC):
-            if metric.sql.startswith("SUM") and not _is_ratio(metric):
+            if metric.sql.startswith("SUM") and not metric.is_ratio:
                 yield metric
 
 
@@ -64,6 +91,8 @@ def _counts(reading: Reading) -> Iterator[Piece]:
     sentence, rows = reading.sentence, Measure(Function.COUNT)
     for cue in sentence.cues("count"):
         traits = _of_cue(reading, cue)
+        if _asks_in_a_unit(reading, cue) and not reading.best_fit[max(cue) + 1] >= 1:
+            continue
         total = sentence.before(cue, "sum", within=3)
         yield reading.piece(rows, "count unsaid", cue=cue, explains=total, traits=traits)
         for mention in reading.of_tables + reading.fields(_COUNTED):
@@ -78,13 +107,24 @@ def _counts(reading: Reading) -> Iterator[Piece]:
     yield reading.piece(rows, "count unasked", traits=traits, choice="measure")
 
 
+def _asks_in_a_unit(reading: Reading, cue: Span) -> bool:
+    """No rows are counted by "kaç dakika"."""
+    sentence = reading.sentence
+    asks = sentence.word(min(cue)).startswith(("kac", "how"))
+    return asks and bool(sentence.after(cue, "hour", "minute", "second"))
+
+
 def _of_cue(reading: Reading, cue: Span) -> Features:
     sentence = reading.sentence
     return {
         "in pieces": sentence.word(max(cue)).startswith(("adet", "aded", "tane")),
+        "in packs": bool(sentence.after(cue, "piece")),
         "asks": sentence.word(min(cue)).startswith(("kac", "how")),
         "before currency": bool(sentence.after(cue, "money")),
         "cue names a column": reading.best_fit[min(cue)],
+        "after average": bool(sentence.before(cue, "average")),
+        "cue in a later sentence": sentence.tokens[min(cue)].sentence > 0,
+        "only says how": bool(sentence.after(cue, "as", "by")),
     }
 
 
@@ -100,17 +140,24 @@ def _with_cue(reading: Reading, name: str, cue: Span) -> Iterator[Piece]:
     # In "ortalaması kaç?" the last word only makes it a question.
     last_words = frozenset(range(max(max(cue) + 1, len(sentence.tokens) - 2), len(sentence.tokens)))
     closing = last_words & sentence.all_of("count") if name == "average" else NOWHERE
+    if name == "average":
+        closing |= sentence.after(cue, "count")
     for mention in reading.fields(NUMERIC):
         part = Measure(function, mention.field)
-        words = asking | closing | sentence.before(mention.words, "count")
+        words = asking | closing | sentence.before(mention.words, "count", within=2)
         yield reading.piece(part, f"{name} of", mention, cue=cue, explains=words, traits=traits)
+        is_listed = sentence.before(mention.words, "and") and min(mention.words) > max(cue)
+        if name == "average" and is_listed:  # "ortalama fiyat ve ağırlık"
+            yield reading.piece(part, "average too", mention)
     for number in implied(reading, Role.AMOUNT, Role.QUANTITY, Role.PRICE):
+        if name == "count" and number.field.role != Role.QUANTITY:
+            continue
         part, kind, more = (
             Measure(function, number.field),
             f"{name} implied",
             traits | number.traits,
         )
-        words = NOWHERE if number.field.role == Role.QUANTITY else asking
+        words = sentence.after(cue, "piece") if number.field.role == Role.QUANTITY else asking
         yield reading.piece(part, kind, number.table, cue=cue, explains=words, traits=more)
     for number in implied(reading, Role.NUMBER):
         if name == "average" and number.field.concepts & {"#score", "#rating"}:  # sınav ortalaması
@@ -134,8 +181,10 @@ def _metrics(reading: Reading) -> Iterator[Piece]:
         assert mention.field
         if not mention.field.sql.startswith("COUNT") or sentence.cues("count", "breakdown"):
             words = sentence.all_of(*_cues_that_ask_for(mention.field))
+            words |= _count_words(reading, mention.field, mention)
             part = Measure(Function.METRIC, mention.field)
-            yield reading.piece(part, "metric", mention, explains=words)
+            traits = {"in percent": _wants_percent(reading, mention.field)}
+            yield reading.piece(part, "metric", mention, explains=words, traits=traits)
     for cue in sentence.cues("much"):
         for metric in summed_metrics(reading):
             part, table = Measure(Function.METRIC, metric), reading.said(metric.table)
@@ -143,17 +192,26 @@ def _metrics(reading: Reading) -> Iterator[Piece]:
             yield reading.piece(part, "much implied metric", table, cue=cue, traits=traits)
 
 
+def _count_words(reading: Reading, metric: Field, mention: Mention) -> Span:
+    """ "Ciro kaç?" asks for the metric. "Kaç açık fırsat var?" asks for no sum of money."""
+    sentence = reading.sentence
+    if metric.sql.startswith("COUNT") or "not money" in metric.traits:
+        return sentence.all_of("count", "piece")
+    later = [cue for cue in sentence.cues("count") if min(cue) > max(mention.words)]
+    return NOWHERE.union(*(cue for cue in later if not reading.names_a_table(max(cue) + 1)))
+
+
+def _wants_percent(reading: Reading, metric: Field) -> bool:
+    is_fraction = metric.is_ratio and not re.search(r"100(?:\.0)? \*|\* 100", metric.sql)
+    return is_fraction and bool(reading.sentence.cues("percent"))
+
+
 def _cues_that_ask_for(metric: Field) -> list[str]:
-    cues = ["sum", "count"]
+    cues = ["sum"]
     if not metric.sql.startswith("COUNT"):
         cues += ["much", "money"]
-    if _is_ratio(metric):
+    if metric.is_ratio:
         cues += ["average", "percent", "share"]
     if "AVG(" in metric.sql:
         cues.append("average")
     return cues
-
-
-def _is_ratio(metric: Field) -> bool:
-    """Dividing by a constant, as cents by 100, makes no ratio."""
-    return bool(re.search(r"/ [^\d]|^100(?:\.0)? \*", metric.sql))

@@ -18,9 +18,12 @@ WELL_NAMED = 0.7
 _NEAR_CONCEPT = 0.55
 _WEAKEST = 0.2
 _WEAKEST_PROPER = 0.3
-_WEAKEST_SPAN = 0.35  # naming its two dates alone is not enough
+_WEAKEST_GUESS = 0.4
+_GUESSED_VALUE = 0.8
+_PLACES = {"#city", "#province", "#district", "#region", "#location"}
 _WHOLE = 0.85
 _CLOSE = 0.02
+_VARIANT = 0.17  # how much worse another spelling of one value may fit
 _SAME_VALUE = 0.6
 _COGNATE = _OPPOSITE = 0.85
 _WEAKEST_TERM = 0.6
@@ -44,6 +47,7 @@ class Mention:
     guessed: bool = False
     negated: bool = False
     proper: bool = False
+    names_last_word: bool = False  # which says what the thing is: a sale price is a price
 
     @property
     def target(self) -> str | Field:
@@ -57,6 +61,7 @@ class _Hit:
     strength: float
     guessed: bool
     negated: bool
+    is_cue: bool
 
 
 def find_mentions(
@@ -80,8 +85,9 @@ def find_mentions(
     mentions = [_with_count_word(mention, sentence) for mention in mentions]
     # "Satış faturası" as a named filter also names the rows of its table.
     conditions = [
-        m for m in mentions if m.field and m.field.role == Role.CONDITION and m.fit >= WELL_NAMED
+        m for m in mentions if m.field and m.field.role == Role.CONDITION and m.field.is_term
     ]
+    conditions = [mention for mention in conditions if mention.fit >= WELL_NAMED]
     return _merged(mentions + [replace(mention, field=None) for mention in conditions])
 
 
@@ -112,7 +118,12 @@ def _matches(senses: Iterable[Sense], sentence: Sentence, schema: Schema) -> lis
             ):
                 continue
             strength = asked.strength * stored.strength
-            hit = _Hit(asked.positions, stored.positions, strength, asked.guessed, asked.negated)
+            if is_plain_value and asked.guessed:
+                strength *= _GUESSED_VALUE
+            is_cue = bool(sentence.cues_at(min(asked.positions)) & {"more", "less"})
+            hit = _Hit(
+                asked.positions, stored.positions, strength, asked.guessed, asked.negated, is_cue
+            )
             hits[name].append(hit)
     mentions = [mention for name, found in hits.items() for mention in _of_name(name, found)]
     return [mention for mention in mentions if _is_plausible(mention, sentence)]
@@ -122,13 +133,21 @@ def _of_name(name: Name[Target], hits: list[_Hit]) -> Iterator[Mention]:
     def worth(hit: _Hit) -> float:
         return hit.strength * sum(name.weights[word] for word in hit.name_words)
 
-    hits.sort(key=lambda hit: (-worth(hit), -len(hit.tokens)))
+    major = [word for word, weight in enumerate(name.weights) if weight == 1]
+    hits.sort(key=lambda hit: (hit.is_cue, -worth(hit), -len(hit.tokens)))
     taken = NOWHERE
     for head in hits:
         if not taken.isdisjoint(head.tokens):
             continue
         said, words, total = head.name_words, head.tokens, worth(head)
-        for hit in sorted(hits, key=lambda h: distance(h.tokens, head.tokens) > _REACH):
+        for hit in sorted(
+            hits,
+            key=lambda h: (
+                distance(h.tokens, head.tokens) > _REACH,
+                -worth(h),
+                distance(h.tokens, head.tokens),
+            ),
+        ):
             if said.isdisjoint(hit.name_words) and words.isdisjoint(hit.tokens):
                 said |= hit.name_words
                 if distance(hit.tokens, words) <= _REACH:
@@ -137,9 +156,14 @@ def _of_name(name: Name[Target], hits: list[_Hit]) -> Iterator[Mention]:
                 else:
                     total += worth(hit) * _FAR_WORD
         taken |= words
-        is_whole = all(weight < 1 or word in said for word, weight in enumerate(name.weights))
-        if isinstance(name.target, Field) and name.target.is_term and not is_whole:
+        is_whole = said.issuperset(major)
+        if isinstance(name.target, Field) and not name.target.column and not is_whole:
             continue  # "müşteri cirosu" is not "müşteri başına ciro"
+        is_denied = name.is_negative and head.negated
+        if is_denied:
+            total += name.weights[0]
+        elif name.is_negative and 0 not in said:
+            continue
         mention = Mention(
             table="",
             head=head.tokens,
@@ -147,7 +171,8 @@ def _of_name(name: Name[Target], hits: list[_Hit]) -> Iterator[Mention]:
             fit=name.trust * total / sum(name.weights),
             strength=head.strength,
             guessed=head.guessed,
-            negated=head.negated,
+            negated=head.negated and not is_denied,
+            names_last_word=max(major, default=0) in said,
         )
         yield _aimed(mention, name.target)
 
@@ -162,12 +187,18 @@ def _aimed(mention: Mention, target: Target) -> Mention:
 
 
 def _is_plausible(mention: Mention, sentence: Sentence) -> bool:
-    if mention.field and mention.field.role == Role.SPAN:
-        return mention.fit >= _WEAKEST_SPAN
-    if mention.values and mention.guessed and sentence.tokens[min(mention.head)].proper:
-        return False  # to an embedder, every city is near every other
+    if sentence.is_inside_a_phrase(mention.words):
+        return False
+    if mention.field and mention.values and mention.guessed:
+        is_name = sentence.tokens[min(mention.head)].proper or mention.field.concepts & _PLACES
+        if is_name or mention.fit < _WEAKEST_GUESS:
+            return False  # to an embedder, every city is near every other
     if mention.field and mention.field.is_term:
-        return mention.fit >= _WEAKEST_TERM
+        gaps = set(range(min(mention.words), max(mention.words))) - mention.words
+        is_split = not gaps.isdisjoint(
+            sentence.all_of("and")
+        )  # "hedef ve ciro" is no "ciro hedefi"
+        return mention.fit >= _WEAKEST_TERM and not is_split
     tokens = [sentence.tokens[position] for position in mention.words]
     if mention.fit < 1 and all("filler" in token.cues for token in tokens):
         return mention.fit >= WELL_NAMED and not mention.values
@@ -245,23 +276,30 @@ def _is_outdone(mention: Mention, whole: Mention) -> bool:
         and mention.field.reads <= term.reads
     ):
         return True  # the term already says which codes it means
-    if term and mention.field.role == term.role == Role.CONDITION:
+    if term and term.role != Role.NUMBER and mention.field.role == Role.CONDITION:
         return mention.words < whole.words
     if mention.values:  # a part of some value, where the words name something else whole
-        if mention.proper and mention.fit < WELL_NAMED:
+        if mention.fit < (WELL_NAMED if mention.proper else _SAME_VALUE):
             return mention.words <= whole.words
         return bool(whole.values) and mention.words < whole.words and mention.fit < _WHOLE
     # What the firm has defined is never added up in another way.
-    if whole.field and whole.field.role == Role.METRIC and mention.field.role in _ADDED_UP:
-        return mention.words < whole.words or mention.fit < whole.fit - _CLOSE
-    return False
+    if not whole.field or whole.field.role != Role.METRIC:
+        return False
+    is_weaker = mention.fit < whole.fit - _CLOSE
+    if mention.field.role in _ADDED_UP:
+        is_made_up = not mention.field.column and not mention.field.is_term
+        return mention.words < whole.words or is_weaker or (is_made_up and mention.fit <= whole.fit)
+    return mention.field.role == Role.DATE and mention.words <= whole.words and is_weaker
 
 
 def _fits_alike(mention: Mention, better: Mention) -> bool:
-    is_variant = (
-        mention.fit >= _SAME_VALUE and mention.strength >= WELL_NAMED and not mention.proper
-    )
-    return is_variant or mention.fit > better.fit - _CLOSE
+    if (mention.words, mention.negated) != (better.words, better.negated):
+        return False
+    column = mention.field.column if mention.field else None
+    if column and column.labels and len(column.labels) == 2:  # both would be no filter at all
+        return False
+    is_variant = mention.strength >= WELL_NAMED and not mention.proper
+    return mention.fit > better.fit - (_VARIANT if is_variant else _CLOSE)
 
 
 def _merged(mentions: Iterable[Mention]) -> list[Mention]:
@@ -272,7 +310,7 @@ def _merged(mentions: Iterable[Mention]) -> list[Mention]:
         rival = next((other for other in rivals if mention.head <= other.words), None)
         if not rival:
             rivals.append(mention)
-        elif mention.values and mention.words == rival.words and _fits_alike(mention, rival):
+        elif mention.values and _fits_alike(mention, rival):
             values = tuple(dict.fromkeys(rival.values + mention.values))
             rivals[rivals.index(rival)] = replace(rival, values=values)
     return [m for rivals in kept.values() for m in rivals if len(m.values) <= _MOST_VALUES]

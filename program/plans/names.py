@@ -4,20 +4,26 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Generic, TypeVar
 
-from sorgu.plans.lexicon import CONCEPT, Sense, forms, lexicon
+from sorgu.plans.forms import forms
+from sorgu.plans.lexicon import CONCEPT, Sense, lexicon, verb_roots
 from sorgu.retrievers.language.suffixes import bare_nouns
 from sorgu.retrievers.language.text import fold, name_words
 
 Target = TypeVar("Target")
 
 MINOR = 0.3  # the weight of a word that a question need not repeat
+_REPEATED = 0.25  # less, so that "kimliği" and not "müşterinin" stands for customer_id
 _GLUE = 0.05
 _GLUE_WORDS = frozenset(
-    "is has of in at on by the and for to a an ref tbl dim fact t ve mi mu cents kurus flag".split()
+    "is has of in at on by the and for to a an ref tbl dim fact t ve mi mu var "
+    "cents kurus flag flg ind".split()
 )
+# In a table's name, these say only that it is a table.
+_TABLE_WORDS = "record entry event log history header master mst list data info card definition"
+_NEGATIONS = ("no", "not", "non")
 _MINOR_CONCEPTS = frozenset({"#id", "#code", "#detail", "#other", "#date", "#count"})
 # In this order, they bring an English word and its Turkish loan to one spelling.
 _SOUNDS = (
@@ -37,7 +43,9 @@ _SOUNDS = (
     (r"(.)\1", r"\1"),
 )
 _COMMON_TAILS = ("name", "type", "date", "code", "number", "price", "year")
-_ABBREVIATED = 0.7
+_ABBREVIATED, _CONTRACTED = 0.8, 0.7  # the strength of `inst` and of `mrch`
+_LONGEST_ABBREVIATION = 6
+_MOST_MEANINGS = 3  # an abbreviation with more says nothing of its column's role
 _SHORTEST_PIECE = 3
 _SHORTEST_TAIL = 4
 
@@ -47,6 +55,7 @@ class Name(Generic[Target]):
     target: Target
     weights: tuple[float, ...]  # of each word
     trust: float = 1.0
+    is_negative: bool = False  # its first word is "no", as in no_answer
 
 
 @dataclass(frozen=True)
@@ -76,14 +85,19 @@ class NameIndex(Generic[Target]):
         trust: float = 1.0,
         *,
         is_value: bool = False,
+        is_table: bool = False,
+        may_be_guessed: bool = True,
     ) -> None:
         """`owner` is the name of the table, whose words a column's name often repeats."""
         read = read_name(text)
-        for word in set(read.words) - self.plain_words - _GLUE_WORDS:
+        for word in set(read.words) - self.plain_words - _GLUE_WORDS if may_be_guessed else ():
             self.plain_words.add(word)
             self._by_sound[_sound(word.removesuffix("s"))].append(word)
         senses = [sense for sense in read.senses if not (is_value and sense.guessed)]
-        self._add(Name(target, _weights(text, owner), trust), senses)
+        if is_table and len(read.words) > 1:
+            owner = f"{owner} {_TABLE_WORDS}"
+        is_negative = is_value and len(read.words) > 1 and read.words[0] in _NEGATIONS
+        self._add(Name(target, _weights(text, owner), trust, is_negative), senses)
 
     def add_spelling(self, target: Target, words: list[str]) -> None:
         """A proper name: its words mean nothing but themselves, unless it is a place."""
@@ -101,23 +115,24 @@ class NameIndex(Generic[Target]):
 def read_name(text: str) -> ReadName:
     words = tuple(piece for word in name_words(text) for piece in _unglued(fold(word)))
     senses = lexicon().senses(words)
-    in_phrases = {p for sense in senses if len(sense.positions) > 1 for p in sense.positions}
     known = {position for sense in senses for position in sense.positions}
     # A negative in a stored code is part of its meaning: GIRMEDI is no form of giriş.
     senses = [sense for sense in senses if not sense.negated]
     for position, word in enumerate(words):
         here = frozenset([position])
         senses += [Sense(spelling, here) for spelling in _spellings(word)]
-        if position not in known:
+        senses += [Sense(root, here) for root in verb_roots(word)]
+        if position not in known and word not in _GLUE_WORDS:
             senses += [
-                Sense(key, here, _ABBREVIATED, guessed=True)
-                for key in _abbreviations().get(word, ())
+                Sense(key, here, strength, guessed=True)
+                for key, strength in _written_out(word).items()
             ]
     concepts = frozenset(
         sense.key
         for sense in senses
         if sense.key.startswith(CONCEPT)
-        and (len(sense.positions) > 1 or not sense.positions <= in_phrases)
+        and not (sense.guessed and sense.strength < _ABBREVIATED)
+        and not sense.is_inner
     )
     return ReadName(words, tuple(senses), concepts)
 
@@ -130,7 +145,7 @@ def _weights(text: str, owner: str) -> tuple[float, ...]:
     for sense in read.senses:
         if sense.key in repeated or sense.key in _MINOR_CONCEPTS:
             for position in sense.positions:
-                weights[position] = MINOR
+                weights[position] = _REPEATED if sense.key in repeated else MINOR
     for position, word in enumerate(read.words):
         if word in _GLUE_WORDS:
             weights[position] = _GLUE
@@ -174,11 +189,22 @@ def _unglued(word: str) -> tuple[str, ...]:
     return (word,)
 
 
-@cache
-def _abbreviations() -> dict[str, list[str]]:
-    """The concepts whose own names start with each few letters."""
-    starts = defaultdict(list)
-    for concept in lexicon().near:
-        for end in range(_SHORTEST_PIECE + 1, len(concept) - 1):
-            starts[concept[1:end]].append(concept)
-    return starts
+def _written_out(letters: str) -> dict[str, float]:
+    """The concepts of the words that begin with the letters, or have them as consonants."""
+    if not _SHORTEST_PIECE <= len(letters) <= _LONGEST_ABBREVIATION or not letters.isalpha():
+        return {}
+    is_contracted = not re.search("[aeiou]", letters[1:])
+    begun, contracted = set(), set()
+    for word, concept in lexicon().nouns[letters[0]]:
+        if word.startswith(letters) and len(word) > len(letters):
+            begun.add(concept)
+        elif is_contracted and re.match(_contraction(letters), word):
+            contracted.add(concept)
+    strength = _ABBREVIATED if len(begun) <= _MOST_MEANINGS else _CONTRACTED
+    return dict.fromkeys(sorted(contracted), _CONTRACTED) | dict.fromkeys(sorted(begun), strength)
+
+
+@lru_cache(maxsize=64)
+def _contraction(letters: str) -> re.Pattern[str]:
+    """Between two of its letters, a word has vowels and at most one consonant more."""
+    return re.compile("[aeiou]*[a-z]?[aeiou]*".join(letters))

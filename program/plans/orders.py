@@ -92,10 +92,12 @@ def group_keys(reading: Reading) -> Iterator[Key]:
 
 def _row_keys(reading: Reading, cue: Span, *, top: bool) -> Iterator[Key]:
     word = reading.sentence.word(max(cue))
+    senses = reading.sentence.senses
     is_ordinal = cue in reading.sentence.cues("first", "last")
     for mention in reading.fields(_RANKED if top else _SORTED):
         assert mention.field
-        by_age = "#birth" in mention.field.concepts and mention.guessed
+        is_of_age = any(s.key == "#age" and s.positions <= mention.words for s in senses)
+        by_age = mention.field.role in TIMES and is_of_age
         is_reversed = by_age or (is_ordinal and mention.field.role in TIMES)
         yield Key(mention.field, "field", mention, is_reversed=is_reversed)
     for number in implied(reading, Role.AMOUNT):

@@ -1,15 +1,18 @@
 """Pieces that say what the result shows, and how its figures are combined."""
 
+from collections import Counter
 from collections.abc import Iterator
 
-from sorgu.plans.fields import Role
+from sorgu.plans.fields import Role, concepts_of
 from sorgu.plans.mentions import WELL_NAMED, Mention
-from sorgu.plans.plan import Arithmetic, Entity, Option, Show
+from sorgu.plans.plan import OF_TWO, Arithmetic, Entity, Option, Show
 from sorgu.plans.reading import Piece, Reading
 from sorgu.plans.sentence import Span
 
 _SHOWN = set(Role) - {Role.METRIC, Role.CONDITION}
 _PLACES = {"#city", "#location", "#country", "#address"}
+_PARTIES = {"#customer", "#supplier", "#company", "#member", "#student", "#patient"}
+_PARTIES |= {"#employee", "#sales_rep", "#user", "#person"}
 _OF_CUES: dict[str, list[Arithmetic | Option]] = {
     "percent": [Arithmetic.PERCENT, Arithmetic.GROWTH],
     "share": [Arithmetic.SHARE, Arithmetic.GROWTH],
@@ -36,6 +39,8 @@ def _grouping_words(reading: Reading, mention: Mention) -> Span:
     sentence = reading.sentence
     if sentence.english:
         return sentence.before(mention.words, "each", "by", "which", "distinct", within=2)
+    if "by" in sentence.cues_at(max(mention.words)):  # the second word of "şube şube"
+        return frozenset([max(mention.words) - 1, max(mention.words)])
     leading = sentence.before(mention.words, "each", "which", "distinct")
     return leading | sentence.after(mention.words, "by", "per", within=2)
 
@@ -96,7 +101,7 @@ def _ends_a_subject(reading: Reading, position: int) -> bool:
     """In "en iyi müşterimiz kim?" the noun has already said who is asked for."""
     if position < 0 or reading.sentence.tokens[position].case not in ("bare", "its"):
         return False
-    return any(position in m.words and m.fit >= WELL_NAMED for m in reading.of_tables)
+    return reading.names_a_table(position)
 
 
 def _asked_for(reading: Reading) -> Iterator[Piece]:
@@ -105,10 +110,15 @@ def _asked_for(reading: Reading) -> Iterator[Piece]:
     for table in reading.tables:
         traits = {"table said": reading.fit(table)}
         for cue in sentence.cues("who"):
-            if _ends_a_subject(reading, min(cue) - 1):
+            is_the_subject = sentence.tokens[max(cue)].case not in ("to", "from", "of", "with")
+            if is_the_subject and _ends_a_subject(reading, min(cue) - 1):
                 continue
             is_named = bool(schema.with_role(table, Role.LABEL))
             more = traits | {"has a name": is_named, "person": len(schema.label(table)) > 1}
+            more["full name"] = "#full_name" in schema.label(table)[0].concepts
+            case = sentence.tokens[max(cue)].case
+            for party in concepts_of(schema.catalog[table]) & _PARTIES or ["no party"]:
+                more |= {party: 1, f"{party} {case}": 1}
             yield reading.piece(Entity(table), "who", cue=cue, traits=more)
         for cue in sentence.cues("where"):
             for field in schema.columns[table]:
@@ -116,9 +126,17 @@ def _asked_for(reading: Reading) -> Iterator[Piece]:
                     yield reading.piece(Show(field), "where", cue=cue, traits=traits)
 
 
+def _names_two(reading: Reading) -> bool:
+    """Whether there are two periods, or two values of one field, to compare."""
+    fields = Counter(mention.field for mention in reading.of_values)
+    has_two_values = max(fields.values(), default=0) > 1
+    return reading.follows_another or len(reading.sentence.periods) > 1 or has_two_values
+
+
 def _options(reading: Reading) -> Iterator[Piece]:
     sentence = reading.sentence
     change = sentence.all_of("change", "versus", "more", "less")
+    has_two = _names_two(reading)
     for name, parts in _OF_CUES.items():
         for cue in sentence.cues(name):
             same = sentence.all_of(name)
@@ -127,12 +145,26 @@ def _options(reading: Reading) -> Iterator[Piece]:
             for part in parts:
                 if part == Arithmetic.SHARE and sentence.cues("percent"):
                     continue
+                if part in OF_TWO and not has_two:
+                    continue
                 explains = same | change if part == Arithmetic.GROWTH else same
                 traits = reading.surroundings(cue) | {"names a column": reading.best_fit[min(cue)]}
                 yield reading.piece(part, str(part), cue=cue, explains=explains, traits=traits)
     for cue in sentence.cues("under"):
-        yield reading.piece(Option.UNDER, "under", cue=cue)
-    for cue in sentence.cues("more", "less"):  # "kaç adet fazla"
-        if sentence.before(cue, "count", "much", within=2):
-            yield reading.piece(Arithmetic.DIFFERENCE, "difference", cue=cue)
+        who = sentence.before(cue, "who")
+        if who and sentence.tokens[max(who)].ending:  # "kime bağlı"
+            yield reading.piece(Option.OVER, "over", cue=cue, explains=who)
+        else:
+            yield reading.piece(Option.UNDER, "under", cue=cue)
+    for mention in reading.fields([Role.REFERENCE]):
+        key = reading.schema.key_to_itself(mention.table)
+        if key and mention.field and key.columns == (mention.field.name,):
+            yield reading.piece(Option.OVER, "over", mention, explains=sentence.all_of("who"))
+    for cue in sentence.cues("more", "less"):  # "kaç adet fazla", "2024'ün altında kalan"
+        if len(sentence.periods) > 1 and not sentence.before(cue, "most"):
+            trend = Arithmetic.FELL if "less" in sentence.cues_at(min(cue)) else Arithmetic.ROSE
+            yield reading.piece(trend, "rose or fell", cue=cue)
+        if has_two and sentence.before(cue, "count", "much", within=3):
+            traits = {"short of": float("less" in sentence.cues_at(min(cue)))}
+            yield reading.piece(Arithmetic.DIFFERENCE, "difference", cue=cue, traits=traits)
     yield reading.piece(Option.DISTINCT, "distinct implied", choice="distinct")

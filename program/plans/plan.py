@@ -42,22 +42,23 @@ class Measure:
 
 @dataclass(frozen=True)
 class Filter:
-    """With `against`, the field is compared with that aggregate of its whole table."""
+    """With `against`, the field is compared with another, or with that aggregate of its table."""
 
     field: Field
     test: Test
     values: tuple[object, ...] = ()
     negated: bool = False
-    against: Function | None = None
+    against: Function | Field | None = None
 
 
 @dataclass(frozen=True)
 class Threshold:
-    """A test of each group's measure."""
+    """A test of each group's measure, by `values` or by a field that the group has one of."""
 
     measure: Measure
     test: Test
-    values: tuple[object, ...]
+    values: tuple[object, ...] = ()
+    against: Field | None = None
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,13 @@ class Per:
 
 
 @dataclass(frozen=True)
+class Factor:
+    """Multiplies the measure: a commission of 5%, or a fraction that is asked for in percent."""
+
+    by: float
+
+
+@dataclass(frozen=True)
 class Waiver:
     """The question says that this field must leave no row out: "iptaller dahil"."""
 
@@ -123,16 +131,22 @@ class Arithmetic(StrEnum):
     RUNNING = "running"
 
 
+SHARES = (Arithmetic.SHARE, Arithmetic.PERCENT)
+TRENDS = {Arithmetic.ROSE: ">", Arithmetic.FELL: "<"}
+OF_TWO = (Arithmetic.DIFFERENCE, Arithmetic.GROWTH, Arithmetic.RATIO, *TRENDS)
+
+
 class Option(StrEnum):
     DISTINCT = "distinct"
     EITHER = "either"  # the last two filters are alternatives
     BOTH = "both"  # each value of one field needs a related row of its own
     UNDER = "under"  # the named person is the manager of the rows that are wanted
+    OVER = "over"  # the named person's manager is wanted
     EVERY_COLUMN = "every column"
 
 
 Part = (Measure | Filter | Threshold | Related | Show | Entity | Order | Limit | Per | Waiver) | (
-    Arithmetic | Option
+    Factor | Arithmetic | Option
 )
 
 
@@ -153,18 +167,32 @@ class Plan:
     thresholds: tuple[Threshold, ...] = ()
     order: Order | None = None
     limit: int | None = None
+    within: tuple[Show, ...] = ()  # the limit holds for each group of these
     per: Per | None = None
+    factor: float | None = None
     arithmetic: Arithmetic | None = None
     portion: Filter | Related | None = None  # the rows whose share is asked
     contrast: tuple[
         Filter, ...
     ] = ()  # the rows that are compared, then those they are held against
+    both: tuple[Filter, ...] = ()  # each group must have some row for each of these
     options: frozenset[Option] = frozenset()
     waived: frozenset[Field] = frozenset()
+    is_explained: bool = False  # it shows what it is sorted by, unasked
+    is_introduced: bool = False  # it shows its rows' names, which the question did not ask for
 
     @property
     def root(self) -> str:
         return self.routes.root
+
+    @property
+    def counts_groups(self) -> bool:
+        """Whether it asks how many customers, say, pass the thresholds."""
+        if not self.thresholds or self.shown or len(self.measures) != 1:
+            return False
+        [measure] = self.measures
+        is_plain = not (self.arithmetic or self.per or self.contrast or self.factor)
+        return is_plain and measure.function == Function.COUNT and bool(tables_of(measure))
 
     @property
     def aggregates(self) -> list[Measure]:
@@ -178,8 +206,9 @@ class Plan:
 def tables_of(part: Part) -> tuple[str, ...]:
     """The tables that a query with this part must read."""
     field = field_of(part)
+    other = part.against if isinstance(part, Filter | Threshold) else None
     if field:
-        return field.tables
+        return field.tables + (other.tables if isinstance(other, Field) else ())
     if isinstance(part, Threshold):
         return tables_of(part.measure)
     if isinstance(part, Order) and isinstance(part.key, Measure):

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from sorgu.plans.fields import Field, Role
 from sorgu.plans.mentions import WELL_NAMED, Mention
+from sorgu.plans.names import read_name
 from sorgu.plans.plan import Part
 from sorgu.plans.routes import Routes
 from sorgu.plans.schema import Schema
@@ -14,6 +15,9 @@ from sorgu.plans.sentence import NOWHERE, Sentence, Span, distance
 from sorgu.retrievers.catalog import Key
 
 Features = dict[str, float]
+
+# The case that a place has at each end: "İzmir'den", "İzmir'e".
+ENDS_OF_A_WAY = {"#source": "from", "#departure": "from", "#destination": "to"}
 
 _ROOTS = 6
 _ROOTS_TRIED = 40
@@ -76,6 +80,7 @@ class Reading:
         earlier_root: str = "",
     ) -> None:
         self.sentence, self.schema = sentence, schema
+        self.follows_another = bool(earlier_root)
         mentions = list(mentions)
         self.best_fit = [0.0] * len(sentence.tokens)
         for mention in mentions:
@@ -106,6 +111,9 @@ class Reading:
     def fit(self, target: str | Field, apart_from: Span = NOWHERE) -> float:
         mention = self.said(target, apart_from)
         return mention.fit if mention else 0.0
+
+    def names_a_table(self, position: int) -> bool:
+        return any(position in m.words and m.fit >= WELL_NAMED for m in self.of_tables)
 
     def piece(
         self,
@@ -186,11 +194,17 @@ class Reading:
             "verb": float(head.is_verb),
             "written as a name": float(head.proper),
             "later clause": float(head.clause > 0),
+            "later sentence": float(head.sentence > 0),
+            "partly named": float(mention.fit < WELL_NAMED),
+            "by its last word": float(mention.fit < WELL_NAMED and mention.names_last_word),
+            "best of its word": float(mention.fit >= self.best_fit[min(mention.head)]),
         }
         if mention.field:
             features[f"role {mention.field.role}"] = 1.0
             features["no sum"] = float(bool(mention.field.concepts & _NOT_ADDITIVE))
             features["defined"] = float(mention.field.is_term)
+            features |= {f"trait {trait}": 1.0 for trait in mention.field.traits}
+            features["computed"] = float(not mention.field.column and not mention.field.is_term)
             features[f"verb for {mention.field.role}"] = float(
                 head.is_verb or head.word.folded.endswith(("an", "en"))
             )
@@ -254,4 +268,9 @@ class Reading:
                 for key in self.schema.catalog[mention.table].keys:
                     if key.columns == (mention.field.name,):
                         named[key] = max(named.get(key, 0.0), mention.fit)
+            case = self.sentence.tokens[max(mention.words)].case
+            for step in self.schema.graph.steps.get(mention.table, ()) if mention.values else ():
+                ends = read_name(step.key.columns[0]).concepts
+                if any(ENDS_OF_A_WAY.get(end) == case for end in ends):
+                    named[step.key] = 1.0
         return named

@@ -3,10 +3,10 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
-from sorgu.retrievers.catalog import Catalog, Key
+from sorgu.retrievers.catalog import Catalog, Key, Table
 
 _TO_ONE = 1.0
 _TO_MANY = 2.6  # dearer than two steps to one, which need no subquery
@@ -14,6 +14,7 @@ _SIDEWAYS = 1.5  # to many after to one: rows that only share a parent
 _OPTIONAL_KEY = 0.3
 _NAMED_KEY = 0.6  # off the cost of a key that the question names, as in "varış havalimanı"
 _FURTHEST = 8.0
+_WIDEST_LINK = 5  # columns
 
 
 @dataclass(frozen=True)
@@ -30,15 +31,24 @@ class Routes:
     root: str
     paths: Mapping[str, tuple[Step, ...]]
     single: frozenset[str]  # the tables with at most one row for each of the root's
+    linked: frozenset[str]  # those just past one link table, as a product's tags are
+    joined_link: Step | None = None
 
     def branch(self, table: str) -> Step | None:
-        """The first step on the way to `table` that leads to many rows."""
-        return next((step for step in self.paths[table] if step.to_many), None)
+        """The first step on the way to `table` that leads to many rows, and is not joined."""
+        steps = self.paths[table]
+        return next((step for step in steps if step.to_many and step != self.joined_link), None)
+
+    def grouped_through(self, table: str) -> "Routes":
+        """A query that groups by a linked table may join it: a row is then once in each group."""
+        link = self.paths[table][-2]
+        return replace(self, single=self.single | {link.table, table}, joined_link=link)
 
 
 class Graph:
     def __init__(self, catalog: Catalog, tables: set[str]) -> None:
         self.steps: dict[str, list[Step]] = defaultdict(list)
+        self._links = {table.name for table in catalog.tables if _is_a_link(table)}
         for table in catalog.tables:
             primary = {column.name for column in table.columns if column.primary}
             for key in table.keys:
@@ -73,4 +83,24 @@ class Graph:
                 if step.table not in paths and further <= _FURTHEST:
                     heapq.heappush(queue, (further, next(ties), step.table, (*path, step)))
         single = [table for table, path in paths.items() if not any(s.to_many for s in path)]
-        return Routes(root, paths, frozenset(single))
+        linked = [
+            table
+            for table, path in paths.items()
+            if len(path) > 1 and self._is_across_a_link(*path[-2:]) and path[-2].origin in single
+        ]
+        return Routes(root, paths, frozenset(single), frozenset(linked))
+
+    def _is_across_a_link(self, first: Step, second: Step) -> bool:
+        return first.to_many and first.table in self._links and not second.to_many
+
+
+def _is_a_link(table: Table) -> bool:
+    """It pairs the rows of two tables, and holds no pair twice."""
+    columns = [table.column(key.columns[0]) for key in table.keys]
+    if len(columns) != 2 or len(table.columns) > _WIDEST_LINK or not all(columns):
+        return False
+    primary = {column.name for column in table.columns if column.primary}
+    if primary == {key.columns[0] for key in table.keys}:
+        return True
+    pairs = list(zip(*(column.pool for column in columns if column), strict=True))
+    return len(set(pairs)) == len(pairs) > 0

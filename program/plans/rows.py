@@ -2,22 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import date
+from functools import lru_cache
 
-from sorgu.plans.fields import Role, column_sql, yes_and_no
-from sorgu.plans.plan import Filter, Option, Plan, Related, Test, field_of
+from sqlglot import exp
+
+from sorgu.knowledge.fragments import conjuncts
+from sorgu.plans.conditions import condition, table_source
+from sorgu.plans.fields import Role, column_sql
+from sorgu.plans.plan import Filter, Option, Plan, Related, Test, field_of, tables_of
 from sorgu.plans.routes import Step
 from sorgu.plans.schema import Schema
-from sorgu.sql.names import identifier, literal, table_identifier
-from sorgu.sql.stored_forms import in_range
-
-_OPPOSITES = {
-    Test.EQUAL: "<>",
-    Test.ABOVE: "<=",
-    Test.AT_LEAST: "<",
-    Test.BELOW: ">=",
-    Test.AT_MOST: ">",
-}
+from sorgu.sql.parse import write_query
 
 
 class Rows:
@@ -32,24 +27,25 @@ class Rows:
         for related in plan.related:
             self._related[plan.routes.branch(related.table)].append(related)
         portion = plan.portion
-        self._portion_branch = (
-            plan.routes.branch(portion.table) if isinstance(portion, Related) else None
-        )
+        self._portion_branch = plan.routes.branch(tables_of(portion)[0]) if portion else None
+        if self._portion_branch and isinstance(portion, Filter):
+            self._filters[self._portion_branch].append(portion)
 
     def clauses(self, tables: Iterable[str], conditions: Sequence[str]) -> str:
         """FROM and WHERE, for a query that reads `tables` and also needs `conditions`."""
         plan, tables = self.plan, list(tables)
         tests = self._tests(self._filters[None])
-        if Option.UNDER in plan.options:
-            tests = self._under_a_manager()
-        tables += [table for one in self._filters[None] for table in one.field.tables]
+        if plan.options & {Option.UNDER, Option.OVER}:
+            tests = self._along_the_reporting_line()
+        tables += [table for one in self._filters[None] for table in tables_of(one)]
         for branch in dict.fromkeys([*self._filters, *self._related]):
             if branch:
                 tables.append(branch.origin)
                 if branch != self._portion_branch:
                     tests += self._subqueries(branch)
         # A share's whole keeps the rows that lack the table which tells the part from the rest.
-        optional = plan.portion.field.tables if isinstance(plan.portion, Filter) else ()
+        is_joined = isinstance(plan.portion, Filter) and not self._portion_branch
+        optional = tables_of(plan.portion) if plan.portion and is_joined else ()
         return self._scope(plan.root, tables, [*tests, *conditions], optional)
 
     def portion(self) -> str:
@@ -65,15 +61,29 @@ class Rows:
             tests[-2:] = [f"({' OR '.join(tests[-2:])})"]
         return tests
 
-    def _under_a_manager(self) -> list[str]:
+    def still_wanted(self, where: str) -> list[str]:
+        """A metric's conditions, less those about what the question itself tests or includes."""
+        plan = self.plan
+        tests = [one for one in (*plan.filters, *plan.contrast) if one.test == Test.IN]
+        chosen = {name for one in tests if not one.negated for _, name in one.field.reads}
+        waived = {name for field in plan.waived for _, name in field.reads}
+        wanted = []
+        for sql, columns, leaves_out in _conjuncts(where, self.schema.dialect):
+            spoken_of = chosen | waived if leaves_out else chosen
+            if not columns or not columns <= spoken_of:
+                wanted.append(sql)
+        return wanted
+
+    def _along_the_reporting_line(self) -> list[str]:
         root, filters = self.plan.root, self._filters[None]
         key = self.schema.key_to_itself(root)
         assert key
         naming = [one for one in filters if one.field in self.schema.label(root)]
-        inner = f"SELECT {self._column(root, key.target_columns[0])} FROM {self._table(root)}"
-        manager = f"{inner} WHERE {' AND '.join(self._tests(naming))}"
-        others = self._tests([one for one in filters if one not in naming])
-        return [f"{self._column(root, key.columns[0])} IN ({manager})", *others]
+        outer, inner = (self._column(root, name) for name in key.pairs[0])
+        if Option.OVER in self.plan.options:
+            outer, inner = inner, outer
+        named = f"SELECT {inner} FROM {self._table(root)} WHERE {' AND '.join(self._tests(naming))}"
+        return [f"{outer} IN ({named})", *self._tests([f for f in filters if f not in naming])]
 
     def _subqueries(self, branch: Step) -> list[str]:
         filters, related = self._filters[branch], self._related[branch]
@@ -87,7 +97,7 @@ class Rows:
             groups = [([*others, periods[0]], False), ([*others, periods[1]], True)]
         subqueries = []
         for group, is_lacking in groups:
-            tables = [one.table for one in related] + [t for one in group for t in one.field.tables]
+            tables = [one.table for one in related] + [t for one in group for t in tables_of(one)]
             subqueries.append(self._subquery(branch, tables, self._tests(group), absent=is_lacking))
         return subqueries
 
@@ -179,73 +189,13 @@ class Rows:
         return table_source(name, self.schema)
 
 
-def table_source(name: str, schema: Schema) -> str:
-    """A table, or all the tables that split it by period."""
-    table, dialect = schema.catalog[name], schema.dialect
-    if not table.family:
-        return table_identifier(table, dialect)
-    columns = ", ".join(identifier(field.name, dialect) for field in schema.columns[name])
-    members = (table_identifier(member, dialect) for member in schema.families[table.family])
-    union = " UNION ALL ".join(f"SELECT {columns} FROM {member}" for member in members)
-    return f"({union}) {table_identifier(table, dialect)}"
-
-
-def condition(one: Filter, schema: Schema) -> str:
-    field, dialect = one.field, schema.dialect
-    if one.test == Test.HOLDS:
-        if one.negated:
-            return f"NOT ({field.sql})"
-        return f"({field.sql})" if " OR " in field.sql else field.sql
-    if one.test == Test.FILLED:
-        return _filled(one)
-    if one.test == Test.DURING:
-        return _during(one, dialect)
-    if one.against:
-        whole = f"(SELECT {one.against}({field.sql}) FROM {table_source(field.table, schema)})"
-        return f"{field.sql} {one.test} {whole}"
-    if not one.negated:
-        return tested(field.sql, one.test, one.values, dialect)
-    answers = yes_and_no(field.column) if field.column and field.role == Role.FLAG else None
-    if answers:
-        return tested(field.sql, Test.IN, answers[1:], dialect)
-    sql = tested(field.sql, one.test, one.values, dialect, negated=True)
-    # Whoever is not in Ankara includes those with no city.
-    return f"({sql} OR {field.sql} IS NULL)" if field.has_nulls else sql
-
-
-def tested(
-    sql: str, test: Test, values: Sequence[object], dialect: str, *, negated: bool = False
-) -> str:
-    written = [literal(value, dialect) for value in values]
-    negation = "NOT " if negated else ""
-    if test == Test.BETWEEN:
-        return f"{sql} {negation}BETWEEN {written[0]} AND {written[1]}"
-    if test == Test.LIKE:
-        return f"{sql} {negation}LIKE {written[0]}"
-    if len(written) > 1:
-        return f"{sql} {negation}IN ({', '.join(written)})"
-    test = Test.EQUAL if test == Test.IN else test
-    return f"{sql} {_OPPOSITES[test] if negated else test} {written[0]}"
-
-
-def _filled(one: Filter) -> str:
-    sql, column = one.field.sql, one.field.column
-    if column and "" in column.pool:
-        sql = f"NULLIF({sql}, '')"
-    return f"{sql} IS NULL" if one.negated else f"{sql} IS NOT NULL"
-
-
-def _during(one: Filter, dialect: str) -> str:
-    field = one.field
-    start, end = (day if isinstance(day, date) else None for day in one.values)
-    assert field.column
-    if field.role == Role.DATE:
-        return in_range(field.sql, field.column, start, end, dialect)
-    last = date.fromordinal(end.toordinal() - 1).year if end else None
-    if start and start.year == last:
-        return f"{field.sql} = {last}"
-    tests = [
-        f"{field.sql} >= {start.year}" if start else "",
-        f"{field.sql} <= {last}" if last else "",
-    ]
-    return " AND ".join(filter(None, tests))
+@lru_cache(maxsize=1024)
+def _conjuncts(where: str, dialect: str) -> list[tuple[str, set[str], bool]]:
+    """Each condition that AND joins, its columns, and whether it only leaves some rows out."""
+    found = []
+    for part in conjuncts(exp.condition(where, dialect) if where else None):
+        sql = write_query(part, dialect)
+        leaves_out = isinstance(part, exp.NEQ | exp.Not | exp.Is) or sql.endswith("= 0")
+        columns = {column.name for column in part.find_all(exp.Column)}
+        found.append((f"({sql})" if isinstance(part, exp.Or) else sql, columns, leaves_out))
+    return found

@@ -1,34 +1,30 @@
 """A database as the planner sees it: fields, keys, and an index of all their names."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 
 from sorgu.knowledge.glossary import Glossary
 from sorgu.knowledge.terms import Term
-from sorgu.plans.computed import computed_fields, term_fields
-from sorgu.plans.fields import Field, Role, column_field, concepts_of
+from sorgu.plans.amounts import computed_amounts
+from sorgu.plans.computed import converted_fields, term_fields
+from sorgu.plans.fields import SIDE_AMOUNTS, Field, Role, column_fields, concepts_of
+from sorgu.plans.lexicon import lexicon
 from sorgu.plans.names import NameIndex, read_name
 from sorgu.plans.routes import Graph
+from sorgu.plans.spans import computed_spans
 from sorgu.retrievers.catalog import Catalog, Column, Key, Table
 from sorgu.retrievers.language.text import local_name, tokens
 
 _FEW_VALUES = 40  # up to so many, a column's values are read as words with a meaning
 _MOST_SPELLINGS = 150_000  # further values are found only when a question spells them out whole
 _LONGEST_NAME = 8
+_BY_SIZE = 0.95
 _DESCRIBED = 0.85
 _BY_ROLE = 0.9  # sales_rep_id also names the table of employees
-_SIDE_AMOUNTS = {
-    "#tax",
-    "#discount",
-    "#fee",
-    "#commission",
-    "#refund",
-    "#stock",
-    "#freight",
-    "#cost",
-}
 # For the first concepts that a table's name has: what its numbers are called, and how surely.
 _MEANINGS = (
     (
@@ -37,7 +33,7 @@ _MEANINGS = (
     ),
     ({"#refund"}, [(Role.AMOUNT, "refund", 0.9)]),
     (
-        {"#sale", "#order", "#invoice", "#booking"},
+        {"#sale", "#order", "#invoice", "#booking", "#receipt", "#rental", "#ticket"},
         [
             (Role.AMOUNT, "revenue", 0.9),
             (Role.AMOUNT, "sale", 0.9),
@@ -50,10 +46,15 @@ _MEANINGS = (
         [(Role.AMOUNT, "payment", 0.9), (Role.AMOUNT, "revenue", 0.7), (Role.AMOUNT, "spend", 0.7)],
     ),
 )
-_PARTIAL_AMOUNT = 0.1
+_ANY_MONEY = [(Role.AMOUNT, "revenue", 0.6)]
+_SELLING = {"#sale", "#order", "#invoice", "#purchase", "#line", "#basket"}
+_PARTIAL_AMOUNT = 0.25
+_FEWEST_SHARING = 4
+_COMMON_SHARE = 0.3
 _NEARLY_ALL = 0.85
 _NOT_LABELS = {"#address", "#postcode", "#phone", "#email", "#street", "#website", "#note"}
 _SIDE_DATES = {"#birth", "#updated", "#deleted", "#end", "#due", "#cancelled", "#quit"}
+_SIDE_DATES |= {"#expected"}
 
 
 @dataclass(frozen=True)
@@ -78,16 +79,20 @@ class Schema:
         tables = [table for table in catalog.tables if self._stands_for_itself(table)]
         self.graph = Graph(catalog, {table.name for table in tables})
         self.names: NameIndex[Target] = NameIndex()
-        self.columns = {
-            table.name: [column_field(table, c, dialect) for c in table.columns if not c.secret]
-            for table in tables
-        }
+        self.columns = {table.name: column_fields(table, dialect) for table in tables}
         self.fields = {name: list(fields) for name, fields in self.columns.items()}
         self.known_tables = set(glossary.known_columns)
         self.label, self.main_date = cache(self._label), cache(self._main_date)
         self._spellings_left = _MOST_SPELLINGS
+        metrics = (term for term in glossary.terms() if term.kind == "metric" and term.joined)
+        self._with_metrics = {
+            m.joined[0] for m in metrics if "#revenue" in read_name(m.name).concepts
+        }
+        self._prefixes = _shared_words([local_name(table.name) for table in tables])
         for table in tables:
             self._add_table(table)
+        for table in tables:
+            self._add_meanings(table)
         for term in glossary.terms():
             if term.kind != "term" and set(term.joined) <= self.fields.keys():
                 self._add_term(term)
@@ -128,13 +133,14 @@ class Schema:
 
     def document_number(self, table: str) -> Field | None:
         """The number that people know a row by, where that is not its key."""
-        label = self.label(table)[0]
-        return label if label.role == Role.KEY and label not in self.identity(table) else None
+        keys = [f for f in self.with_role(table, Role.KEY) if f not in self.identity(table)]
+        return next(filter(_tells_rows_apart, keys), None)
 
     def _main_date(self, table: str) -> Field | None:
         """The date that a period means, unless the question names another."""
         stated = self.field(table, self.catalog[table].main_date)
         dates = self.with_role(table, Role.DATE) or self.with_role(table, Role.YEAR)
+        dates = [f for f in dates if "#updated" not in f.concepts and "bookkeeping" not in f.traits]
         return stated or min(dates, key=_rank_as_main_date, default=None)
 
     def key_to_itself(self, table: str) -> Key | None:
@@ -145,7 +151,7 @@ class Schema:
         if self.main_date(table):
             return table
         parents = [step.table for step in self.graph.steps.get(table, ()) if not step.to_many]
-        dated = [parent for parent in parents if self.with_role(parent, Role.DATE)]
+        dated = [parent for parent in parents if self.main_date(parent)]
         return max(dated, key=lambda parent: self.catalog[parent].row_count or 0, default=table)
 
     def _stands_for_itself(self, table: Table) -> bool:
@@ -153,7 +159,7 @@ class Schema:
 
     def _add_table(self, table: Table) -> None:
         title = local_name(table.family or table.name)
-        self._add_names(table.name, title, table)
+        self._add_names(table.name, title, table, owner=self._prefixes)
         for field in self.columns[table.name]:
             assert field.column
             self._add_names(field, field.name, field.column, owner=title)
@@ -165,40 +171,46 @@ class Schema:
                 column = table.column(key.columns[0])
                 for name in filter(None, [" ".join(role), *(column.synonyms if column else ())]):
                     self.names.add(key.target, name, trust=_BY_ROLE)
-        sells = concepts_of(table) & {
-            "#sale",
-            "#order",
-            "#invoice",
-            "#purchase",
-            "#line",
-            "#basket",
-        }
-        of_parents = [field for parent in parents if sells for field in self.columns[parent]]
-        for computed in computed_fields(self.columns[table.name], of_parents, self.dialect):
+        own = [field for field in self.columns[table.name] if "bookkeeping" not in field.traits]
+        of_parents = [field for parent in parents for field in self.columns[parent]]
+        documents = [p for p in parents if p != table.name and self.with_role(p, Role.AMOUNT)]
+        parent_dates = [field for p in documents for field in self.with_role(p, Role.DATE)]
+        for computed in chain(
+            computed_amounts(own, of_parents, sells=bool(concepts_of(table) & _SELLING)),
+            computed_spans(own, parent_dates, self.dialect),
+            *(converted_fields(field, self.dialect) for field in own),
+        ):
+            if computed.field.name == "amount" and table.name in self._with_metrics:
+                continue  # the firm has said how this is added up
             self.fields[table.name].append(computed.field)
             self._add_values(computed.field)
             for name in computed.names:
                 self.names.add(computed.field, name, owner=computed.aside)
-        self._add_meanings(table)
 
     def _add_meanings(self, table: Table) -> None:
         """An amount is what its table makes it: revenue in orders, a payment in payments."""
         concepts = concepts_of(table)
+        if "#line" in concepts:
+            concepts |= concepts_of(self.catalog[self.dated_table(table.name)])
         fields = [
             f
             for f in self.with_role(table.name, Role.AMOUNT, Role.QUANTITY)
-            if not f.concepts & _SIDE_AMOUNTS
+            if not f.concepts & SIDE_AMOUNTS
         ]
-        meanings = next((meanings for kinds, meanings in _MEANINGS if concepts & kinds), [])
+        meanings = next((meanings for kinds, meanings in _MEANINGS if concepts & kinds), _ANY_MONEY)
         for field in fields:
-            is_partial = bool(field.concepts & {"#net", "#gross"}) or field.name == "gross"
+            is_partial = field.name == "gross" or "qualified" in field.traits
             for role, word, trust in [*meanings, (Role.AMOUNT, "amount", 0.9)]:
                 if field.role == role:
                     self.names.add(field, word, trust=trust - _PARTIAL_AMOUNT * is_partial)
+            if "largest" in field.traits:  # tax and carriage make it so, whatever it is called
+                self.names.add(field, "all included", trust=_BY_SIZE)
+            if "second largest" in field.traits:
+                self.names.add(field, "tax excluded", trust=_BY_SIZE)
 
     def _add_names(self, target: Target, name: str, named: Table | Column, owner: str = "") -> None:
         for text in (name, *named.synonyms):
-            self.names.add(target, text, owner)
+            self.names.add(target, text, owner, is_table=isinstance(target, str))
         gist = re.split(r"[.;:(,]", named.description)[0]
         if 0 < len(tokens(gist)) <= _LONGEST_NAME:
             self.names.add(target, gist, owner, _DESCRIBED)
@@ -213,13 +225,16 @@ class Schema:
                     self.names.add(Cell(field, code), meaning)
         if field.role == Role.FLAG:
             return
+        shared = _shared_words(column.values[:_FEW_VALUES])
+        are_words = _are_common_words(column.values[:_FEW_VALUES])
         for value in column.values:
             words = tokens(value)
             if not 0 < len(words) <= _LONGEST_NAME or "".join(words).isdigit():
                 continue
             is_few = len(column.values) <= _FEW_VALUES and not column.partial
             if is_few and not _names_people(field):
-                self.names.add(Cell(field, value), value, is_value=True)
+                cell = Cell(field, value)
+                self.names.add(cell, value, shared, is_value=True, may_be_guessed=are_words)
             elif self._spellings_left:
                 self._spellings_left -= 1
                 self.names.add_spelling(Cell(field, value, proper=True), words)
@@ -237,6 +252,19 @@ class Schema:
                 self.names.add(field, name, owner="amount")  # "iade" is enough for "iade tutarı"
 
 
+def _shared_words(names: Sequence[str]) -> str:
+    """The words in most of the names, such as a product's prefix, which tell none apart."""
+    counts = Counter(word for name in names for word in set(tokens(name)))
+    least = max(len(names) / 2, _FEWEST_SHARING)
+    return " ".join(word for word, count in counts.items() if count > least)
+
+
+def _are_common_words(values: Sequence[str]) -> bool:
+    """To an embedder, a brand or a district is near any word that it does not know."""
+    common = [value for value in values if read_name(value).concepts - lexicon().place_concepts]
+    return len(common) >= _COMMON_SHARE * len(values)
+
+
 def _tells_rows_apart(field: Field) -> bool:
     if not field.column or not field.column.values or field.concepts & _NOT_LABELS:
         return False
@@ -251,9 +279,9 @@ def _has_spaces(field: Field) -> bool:
 
 
 def _names_people(field: Field) -> bool:
-    return bool(field.concepts & {"#first_name", "#last_name", "#full_name"}) and (
-        "#name" not in field.concepts or read_name(field.name).words == ("ad",)
-    )
+    words = read_name(field.name).words
+    is_first_name = "#first_name" in field.concepts and words[0] in ("ad", "first", "f", "fname")
+    return is_first_name or bool(field.concepts & {"#last_name", "#full_name"})
 
 
 def _rank_as_label(field: Field, own_words: frozenset[str]) -> tuple[bool, bool]:
@@ -263,5 +291,4 @@ def _rank_as_label(field: Field, own_words: frozenset[str]) -> tuple[bool, bool]
 
 
 def _rank_as_main_date(field: Field) -> tuple[bool, bool]:
-    has_gaps = field.has_nulls
-    return bool(field.concepts & _SIDE_DATES), has_gaps
+    return bool(field.concepts & _SIDE_DATES), field.has_nulls

@@ -3,12 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from heapq import heapify, heappop, heappush
+from itertools import count
 from typing import NamedTuple
 
 from sorgu.plans import follow_up
-from sorgu.plans.assemble import assemble, fits_root
+from sorgu.plans.assemble import assemble
 from sorgu.plans.comparisons import comparison_pieces
 from sorgu.plans.dates import date_pieces
+from sorgu.plans.defaults import default_pieces
 from sorgu.plans.features import of_plan, of_route
 from sorgu.plans.fields import Field
 from sorgu.plans.filters import filter_pieces
@@ -16,24 +19,27 @@ from sorgu.plans.leftovers import Leftovers, used_by
 from sorgu.plans.measures import measure_pieces
 from sorgu.plans.orders import order_pieces
 from sorgu.plans.outputs import output_pieces
-from sorgu.plans.plan import Arithmetic, Limit, Order, Per, Plan
+from sorgu.plans.plan import Arithmetic, Factor, Limit, Order, Per, Plan
 from sorgu.plans.reading import Features, Piece, Reading
 from sorgu.plans.routes import Routes
 from sorgu.plans.schema import Schema
 from sorgu.plans.sentence import NOWHERE, Span
+from sorgu.plans.soundness import fits_kind, fits_root
 
 _PRODUCERS = (
     filter_pieces,
+    default_pieces,
     date_pieces,
     comparison_pieces,
     measure_pieces,
     order_pieces,
     output_pieces,
 )
-_ONLY_ONE = (Order, Limit, Per, Arithmetic)
-_BEAM = 40  # choices kept for each root
+_ONLY_ONE = (Order, Limit, Per, Factor, Arithmetic)
+_BEAM = 32  # choices kept for each root and kind of plan
 _OPTIONS = 12  # pieces tried for each word
 _ASSEMBLED = 150
+_TRIED = 500
 _HOPELESS = 10.0  # a choice that scores this far below the best is not followed
 
 
@@ -73,10 +79,19 @@ class _Option(NamedTuple):
 
 
 class _State(NamedTuple):
-    promise: float  # the score, with the cost of leaving each explained word added back
-    score: float
+    promise: float  # an estimate of the final score
+    scores: tuple[float, ...]  # of each piece
     pieces: tuple[Piece, ...]
     explained: Span
+
+
+def _without_one(state: _State, costs: Sequence[float]) -> Iterator[_State]:
+    for position, score in enumerate(state.scores):
+        pieces = state.pieces[:position] + state.pieces[position + 1 :]
+        scores = state.scores[:position] + state.scores[position + 1 :]
+        explained = NOWHERE.union(*(piece.words for piece in pieces))
+        lost = sum(costs[word] for word in state.explained - explained)
+        yield _State(state.promise - score - lost, scores, pieces, explained)
 
 
 def weigh(features: Features, weights: Mapping[str, float]) -> float:
@@ -97,22 +112,43 @@ class Search:
         self._scores = {piece: weigh(piece.features, weights) for piece in pieces}
 
     def ranked(self) -> list[Candidate]:
-        states = [(*found, routes) for routes in self.reading.roots for found in self._beam(routes)]
-        states.sort(key=lambda found: -found[0])
+        """A choice that makes no plan is tried again without each of its pieces in turn."""
+        ties = count()
+        tried: set[tuple[Routes, frozenset[Piece]]] = set()
+        queue = []
+        for routes in self.reading.roots:
+            costs = self._costs(routes)
+            options = list(self._options(routes, costs))
+            for adds_up in (False, True):
+                decisions = self._decisions(options, routes.root, adds_up=adds_up)
+                states = self._beam(routes, costs, decisions)
+                queue += [(-state.promise, next(ties), state, routes, costs) for state in states]
+        heapify(queue)
         candidates: list[Candidate] = []
-        for _, state, routes in states:
-            candidates += self._candidates(state, routes)
-            if len(candidates) >= _ASSEMBLED:
-                break
+        while queue and len(candidates) < _ASSEMBLED and len(tried) < _TRIED:
+            _, _, state, routes, costs = heappop(queue)
+            key = routes, frozenset(state.pieces)
+            if key in tried:
+                continue
+            tried.add(key)
+            found = list(self._candidates(state, routes))
+            candidates += found
+            for smaller in () if found else _without_one(state, costs):
+                heappush(queue, (-smaller.promise, next(ties), smaller, routes, costs))
         return sorted(candidates, key=lambda candidate: -candidate.score)
 
-    def _beam(self, routes: Routes) -> list[tuple[float, _State]]:
-        """Each choice with an estimate of its final score."""
+    def _costs(self, routes: Routes) -> list[float]:
+        """What it costs to leave each word unexplained."""
         near: set[str | Field] = {table for table in routes.single if len(routes.paths[table]) <= 1}
         positions = range(len(self.reading.sentence.tokens))
-        costs = [-weigh(self.leftovers.features(p, near), self.weights) for p in positions]
-        beam = [_State(0.0, 0.0, (), NOWHERE)]
-        for options in self._decisions(routes, costs):
+        return [-weigh(self.leftovers.features(p, near), self.weights) for p in positions]
+
+    def _beam(
+        self, routes: Routes, costs: Sequence[float], decisions: Sequence[list[_Option]]
+    ) -> list[_State]:
+        said = self.weights.get("root said", 0.0) * self.reading.fit(routes.root)
+        beam = [_State(said - sum(costs), (), (), NOWHERE)]
+        for options in decisions:
             grown = list(beam)
             floor = beam[-1].promise if len(beam) == _BEAM else beam[0].promise - _HOPELESS
             for state in beam:
@@ -130,29 +166,31 @@ class Search:
                     grown.append(
                         _State(
                             state.promise + score + gain,
-                            state.score + score,
+                            (*state.scores, score),
                             (*state.pieces, piece),
                             state.explained | piece.words,
                         )
                     )
             grown.sort(key=lambda state: -state.promise)
             beam = grown[:_BEAM]
-        said = self.weights.get("root said", 0.0) * self.reading.fit(routes.root)
-        return [(state.promise - sum(costs) + said, state) for state in beam]
+        return beam
 
-    def _decisions(self, routes: Routes, costs: Sequence[float]) -> list[list[_Option]]:
-        """The pieces that start at each word, and then those that go without saying."""
-        decisions: dict[tuple[str, int], list[_Option]] = defaultdict(list)
+    def _options(self, routes: Routes, costs: Sequence[float]) -> Iterator[_Option]:
         for piece, score in self._scores.items():
             if fits_root(piece.part, routes):
                 score += weigh(of_route(piece, routes, self.reading.schema), self.weights)
-                promise = score + sum(costs[position] for position in piece.words)
-                option = _Option(promise, score, piece)
+                yield _Option(score + sum(costs[word] for word in piece.words), score, piece)
+
+    def _decisions(
+        self, options: Sequence[_Option], root: str, *, adds_up: bool
+    ) -> list[list[_Option]]:
+        """The best pieces that start at each word, and then those that go without saying."""
+        decisions: dict[tuple[str, int], list[_Option]] = defaultdict(list)
+        for option in sorted(options, key=lambda option: -option.promise):
+            piece = option.piece
+            if fits_kind(piece.part, root, self.reading.schema, adds_up=adds_up):
                 decisions[piece.choice, min(piece.claims, default=0)].append(option)
-        return [
-            sorted(decisions[key], key=lambda option: -option.promise)[:_OPTIONS]
-            for key in sorted(decisions)
-        ]
+        return [decisions[key][:_OPTIONS] for key in sorted(decisions)]
 
     def _candidates(self, state: _State, routes: Routes) -> Iterator[Candidate]:
         reading = self.reading
@@ -173,7 +211,7 @@ class Search:
                 yield Candidate(
                     plan=plan,
                     schema=reading.schema,
-                    score=state.score + score,
+                    score=sum(state.scores) + score,
                     pieces=tuple(pieces),
                     left=left,
                     whole=whole,

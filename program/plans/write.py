@@ -1,16 +1,18 @@
 """Write a plan as SQL for the schema's engine."""
 
-import re
 from collections.abc import Sequence
-from datetime import date, timedelta
+from datetime import date
 from functools import lru_cache
 
 from sqlglot import exp
 
 from sorgu.knowledge.fragments import as_of
-from sorgu.plans.assemble import SHARES, TRENDS
+from sorgu.plans.conditions import condition, tested
 from sorgu.plans.fields import Field, Role, column_sql
+from sorgu.plans.headers import header_word, plain_name, side_name
 from sorgu.plans.plan import (
+    SHARES,
+    TRENDS,
     Arithmetic,
     Filter,
     Function,
@@ -19,40 +21,15 @@ from sorgu.plans.plan import (
     Part,
     Plan,
     Show,
-    Test,
     tables_of,
 )
-from sorgu.plans.rows import Rows, condition, tested
+from sorgu.plans.rows import Rows
 from sorgu.plans.schema import Schema
 from sorgu.retrievers.catalog import Kind
 from sorgu.sql.names import identifier, table_identifier
 from sorgu.sql.parse import parse_query, write_query
 from sorgu.sql.stored_forms import time_bucket
 
-_TURKISH = {
-    "COUNT": "adet",
-    "SUM": "toplam",
-    "AVG": "ortalama",
-    "MAX": "en_yüksek",
-    "MIN": "en_düşük",
-    "day": "gün",
-    "week": "hafta",
-    "month": "ay",
-    "quarter": "çeyrek",
-    "year": "yıl",
-    "share": "oran",
-    "percent": "yüzde",
-    "difference": "fark",
-    "growth": "değişim_yüzdesi",
-    "ratio": "kat",
-    "running": "kümülatif",
-}
-_ENGLISH = {
-    "SUM": "total",
-    "AVG": "average",
-    "growth": "percent_change",
-    "running": "running_total",
-}
 _WITHOUT_LIMIT = ("tsql", "oracle")
 
 
@@ -61,7 +38,7 @@ def write_plan(plan: Plan, schema: Schema, question: str, today: date, *, englis
     sql = as_of(
         _Writer(plan, schema, Rows(plan, schema, question), english).query(), today, schema.dialect
     )
-    if plan.limit and schema.dialect in _WITHOUT_LIMIT:
+    if plan.limit and not plan.within and schema.dialect in _WITHOUT_LIMIT:
         sql = write_query(parse_query(sql, schema.dialect), schema.dialect)
     return sql
 
@@ -75,45 +52,75 @@ class _Writer:
 
     def query(self) -> str:
         plan = self.plan
-        columns = [self._named(self._shown(show), self._header(show)) for show in plan.shown]
         figures = self._figures()
-        columns += [self._named(sql, header) for header, sql in figures.items()]
-        if not columns:
-            columns = [f"{table_identifier(self.schema.catalog[plan.root], self.dialect)}.*"]
+        columns = [(self._shown(show), self._header(show)) for show in plan.shown]
+        columns += [(sql, header) for header, sql in figures.items()]
+        rest = self._rows() + self._groups(list(figures.values()))
+        if plan.counts_groups:
+            count = self._named("COUNT(*)", self._word(Function.COUNT))
+            return f"SELECT {count} FROM (SELECT COUNT(*) AS n {rest}) counted"
+        order = self._order(list(figures.values()))
+        if plan.within:
+            return self._top_of_each_group(columns, rest, order)
+        listed = ", ".join(self._named(sql, header) for sql, header in columns)
+        listed = listed or f"{table_identifier(self.schema.catalog[plan.root], self.dialect)}.*"
         distinct = "DISTINCT " if Option.DISTINCT in plan.options else ""
-        parts: list[Part | None] = [
-            *plan.shown,
-            *plan.aggregates,
-            *plan.contrast,
-            plan.order,
-            plan.per,
-        ]
+        limit = f" LIMIT {plan.limit}" if plan.limit else ""
+        return f"SELECT {distinct}{listed} {rest}{order}{limit}"
+
+    def _rows(self) -> str:
+        plan = self.plan
+        parts: list[Part | None] = [*plan.shown, *plan.aggregates, plan.order, plan.per]
+        parts += [*plan.thresholds, *plan.contrast, *plan.both]
         tables = [table for part in parts if part for table in tables_of(part)]
         tables += [field.table for field in plan.grouped_by]
-        sql = (
-            f"SELECT {distinct}{', '.join(columns)} {self.rows.clauses(tables, self._conditions())}"
+        return self.rows.clauses(tables, self._conditions())
+
+    def _groups(self, figures: Sequence[str]) -> str:
+        plan = self.plan
+        keys = [*(field.sql for field in plan.grouped_by), *map(self._shown, plan.shown)]
+        if plan.counts_groups:
+            keys = [self._counted(plan.measures[0]).sql]
+        if not (plan.aggregates or plan.both) or not keys:
+            return ""
+        counts = (
+            _restricted("COUNT(*)", condition(f, self.schema), self.dialect) for f in plan.both
         )
-        if plan.aggregates and plan.shown:
-            keys = [*(field.sql for field in plan.grouped_by), *map(self._shown, plan.shown)]
-            sql += f" GROUP BY {', '.join(dict.fromkeys(keys))}"
-        if plan.thresholds:
-            tests = [
-                tested(self._measure(t.measure), t.test, t.values, self.dialect)
-                for t in plan.thresholds
-            ]
-            sql += f" HAVING {' AND '.join(tests)}"
+        tests = [f"{count} > 0" for count in counts]
+        for threshold in plan.thresholds:
+            measure, test = self._measure(threshold.measure), threshold.test
+            if threshold.against:
+                tests.append(f"{measure} {test} MAX({threshold.against.sql})")
+            else:
+                tests.append(tested(measure, test, threshold.values, self.dialect))
         if plan.arithmetic in TRENDS:
-            first, second, _ = figures.values()
-            sql += f" HAVING {first} {TRENDS[plan.arithmetic]} {second}"
-        sql += self._order(list(figures.values()))
-        return f"{sql} LIMIT {plan.limit}" if plan.limit else sql
+            tests.append(f"{figures[0]} {TRENDS[plan.arithmetic]} {figures[1]}")
+        having = f" HAVING {' AND '.join(tests)}" if tests else ""
+        return f" GROUP BY {', '.join(dict.fromkeys(keys))}{having}"
+
+    def _top_of_each_group(self, columns: Sequence[tuple[str, str]], rest: str, order: str) -> str:
+        """Rows that tie for a place all stay."""
+        headers = [header for _, header in columns]
+        for position, show in enumerate(self.plan.shown):
+            is_shared = sum(other.field.name == show.field.name for other in self.plan.shown) > 1
+            name = f"{show.field.table}_{show.field.name}" if is_shared else show.field.name
+            headers[position] = headers[position] or name
+        inner = [self._named(sql, name) for (sql, _), name in zip(columns, headers, strict=True)]
+        labelled = {show.field.table for show in self.plan.within if show.field.role == Role.LABEL}
+        keys = [field.sql for field in self.plan.grouped_by if field.table in labelled]
+        groups = ", ".join([*keys, *map(self._shown, self.plan.within)])
+        place = identifier(self._word("place"), self.dialect)
+        inner.append(f"RANK() OVER (PARTITION BY {groups}{order}) AS {place}")
+        outer = ", ".join(identifier(header, self.dialect) for header in headers)
+        ranked = f"(SELECT {', '.join(inner)} {rest}) ranked"
+        return f"SELECT {outer} FROM {ranked} WHERE {place} <= {self.plan.limit}"
 
     def _conditions(self) -> list[str]:
         plan, conditions = self.plan, []
-        if self.shared_where:
-            conditions.append(
-                f"({self.shared_where})" if " OR " in self.shared_where else self.shared_where
-            )
+        conditions += self.rows.still_wanted(self.shared_where)
+        part = plan.portion.field if isinstance(plan.portion, Filter) else None
+        if part and part.where and part.table == plan.root:  # only what arrived was late or not
+            conditions.append(part.where)
         if plan.contrast:
             conditions.append(
                 f"({' OR '.join(condition(one, self.schema) for one in plan.contrast)})"
@@ -169,7 +176,7 @@ class _Writer:
         first, second = (
             self._figure(measure, condition(one, self.schema)) for one in plan.contrast
         )
-        figures = dict(zip(map(_describe, plan.contrast), (first, second), strict=True))
+        figures = dict(zip(map(side_name, plan.contrast), (first, second), strict=True))
         if plan.arithmetic in (Arithmetic.DIFFERENCE, *TRENDS):
             figures[self._word(Arithmetic.DIFFERENCE)] = f"{first} - {second}"
         elif plan.arithmetic == Arithmetic.GROWTH:
@@ -183,17 +190,21 @@ class _Writer:
         if self.plan.per:
             rows = self._measure(Measure(Function.COUNT, table=self.plan.per.table))
             sql = f"1.0 * {sql} / NULLIF({rows}, 0)"
+        if self.plan.factor:
+            sql = f"{self.plan.factor} * ({sql})"
         if only:
             sql = _restricted(sql, only, self.dialect)
         is_compound = self.plan.per or measure.function == Function.METRIC
         return f"({sql})" if is_compound and self.plan.arithmetic else sql
 
+    def _counted(self, measure: Measure) -> Field:
+        table = measure.table
+        return measure.field or (self.schema.identity(table) or self.schema.label(table))[0]
+
     def _measure(self, measure: Measure) -> str:
-        field = measure.field
-        if not field:
-            if measure.table in ("", self.plan.root):
-                return "COUNT(*)"
-            field = (self.schema.identity(measure.table) or self.schema.label(measure.table))[0]
+        if not measure.field and measure.table in ("", self.plan.root):
+            return "COUNT(*)"
+        field = self._counted(measure)
         if measure.function == Function.COUNT:
             return f"COUNT(DISTINCT {field.sql})"
         sql = f"{measure.function}({self._sortable(field)})"
@@ -201,8 +212,8 @@ class _Writer:
             sql = field.sql
         elif measure.function == Function.AVG and self.dialect == "tsql":
             sql = f"AVG(1.0 * {field.sql})"  # whose average of whole numbers is whole
-        has_own_rows = field.where and not self.shared_where
-        return _restricted(sql, field.where, self.dialect) if has_own_rows else sql
+        own_rows = [] if self.shared_where else self.rows.still_wanted(field.where)
+        return _restricted(sql, " AND ".join(own_rows), self.dialect) if own_rows else sql
 
     def _sortable(self, field: Field) -> str:
         if field.role == Role.DATE and field.column and field.column.profile.format:
@@ -225,41 +236,23 @@ class _Writer:
         if show.grain:
             return self._word(show.grain)
         is_plain = self._shown(show).endswith(f".{identifier(show.field.name, self.dialect)}")
-        return "" if is_plain else _plain_name(show.field)
+        return "" if is_plain else plain_name(show.field)
 
     def _title(self, measure: Measure) -> str:
         if measure.function == Function.METRIC and measure.field:
             return measure.field.name
         word = self._word(measure.function)
         if measure.field:
-            return f"{word}_{_plain_name(measure.field)}"
+            return f"{word}_{plain_name(measure.field)}"
         return (
             word if len(self.plan.measures) == 1 or not measure.table else f"{word}_{measure.table}"
         )
 
     def _word(self, word: str) -> str:
-        return (_ENGLISH if self.english else _TURKISH).get(word, word.lower())
+        return header_word(word, english=self.english)
 
     def _named(self, sql: str, header: str) -> str:
         return f"{sql} AS {identifier(header, self.dialect)}" if header else sql
-
-
-def _plain_name(field: Field) -> str:
-    """Cents are shown as whole units, so the header must not say cents."""
-    return re.sub("_?(cents?|kurus)$", "", field.name, flags=re.IGNORECASE) or field.name
-
-
-def _describe(compared: Filter) -> str:
-    """The header of one side of a comparison: its values, its month or year, or its days."""
-    if compared.test != Test.DURING:
-        return " ".join(map(str, compared.values))
-    first, after = compared.values
-    if isinstance(first, date) and isinstance(after, date) and first.day == after.day == 1:
-        months = 12 * (after.year - first.year) + after.month - first.month
-        if months == 1 or (months == 12 and first.month == 1):
-            return first.strftime("%Y-%m" if months == 1 else "%Y")
-    last = after - timedelta(days=1) if isinstance(after, date) else ""
-    return f"{first or ''} - {last}".strip()
 
 
 @lru_cache(maxsize=4096)

@@ -27,7 +27,6 @@ IN_DOUBT = Message(
 )
 
 SURE = 0.8
-SURE_WITH_A_GLOSSARY = 0.9  # the confidence runs higher with one, for wrong plans too
 SURE_BEFORE_A_CAPABLE_MODEL = 0.93
 _CHOICES = 3
 _RIVAL = 4.0  # a plan that scores this far below the first has too little chance to be run
@@ -38,8 +37,7 @@ def answer(question: Question, model: Model) -> Outcome:
     if asks_for_write(question.text):
         return Outcome("declined", WRITE)
     plans = plans_for(question)
-    sure = SURE_WITH_A_GLOSSARY if question.glossary.entries.tables else SURE
-    outcome = _by_plans(question, plans, sure)
+    outcome = _by_plans(question, plans, SURE)
     model = writing.with_own_prompts(model)
     if question.language not in _LANGUAGES and outcome.status in ("unsure", "declined"):
         outcome = _by_translation(question, model) or outcome
@@ -91,8 +89,11 @@ def _by_plans(question: Question, plans: Plans, sure: float | None) -> Outcome:
         follows_up=query.candidate.follows_up,
         unknown_words=unknown_words(query),
     )
+    # That a rival finds rows does not show that "none" was the wrong answer.
+    displaces_none = order[0] != 0 and results[0] is not None and choosing.is_empty(results[0])
     is_in_doubt = (
         not is_understood(query)
+        or displaces_none
         or bool(best.findings)
         or misses_empty_groups(query.candidate.plan)
         or (query.candidate.follows_up and plans.has_lost_the_thread)

@@ -145,7 +145,7 @@ def test_a_follow_up_edits_the_earlier_plan_and_a_new_question_does_not(ledger):
         ("Bu yıl toplam fatura tutarı ne kadar?", False, [(54960.0,)]),
         ("sadece Ankara", True, [(3500.28,)]),
         ("aylara böl", True, [("2026-01", 2500.0), ("2026-02", 1000.28)]),
-        ("Toplam fatura tutarı ne kadar?", False, [(55500.0,)]),
+        ("İptaller dahil toplam fatura tutarı ne kadar?", False, [(55500.0,)]),
     ]:
         answer = program(question, history=history, today=TODAY)
         assert answer.follows_up == follows_up, question
