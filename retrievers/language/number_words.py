@@ -69,7 +69,7 @@ def _parts(word: Word, code: str, within_number: bool) -> tuple[list[str], bool]
     text = word.folded
     if code == "en":
         return ([text] if text in _SMALL[code] or text in _MULTIPLIERS[code] else []), False
-    if lower(word.text) in _OTHER_WORDS or text == "yuzde":
+    if lower(word.text) in _OTHER_WORDS or text == "yuzde" or text.startswith("bina"):
         return [], False
     if text == "yarim":
         return ([] if within_number else [text]), False

@@ -52,6 +52,7 @@ def test_any_words_give_sound_periods_and_quantities(question):
         ("bir buçuk milyon ciro", [("bir buçuk milyon", 1_500_000)]),
         ("1 milyon 250 bin TL ciro", [("1 milyon 250 bin", 1_250_000)]),
         ("tutarı 10-20 bin arası faturalar", [("10", 10_000), ("20 bin", 20_000)]),
+        ("üç binada kaç daire var", [("üç", 3)]),
         ("50k üstü siparişler", [("50k", 50_000)]),
         ("üçten fazla siparişi olan onbeş müşteri", [("üçten", 3), ("onbeş", 15)]),
         ("1790000000000000457 nolu kayıt", [("1790000000000000457", 1790000000000000457)]),
