@@ -1,7 +1,8 @@
 """Each question's plans, with their features and whether each gives the right rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 from types import SimpleNamespace
 
 import dspy
@@ -39,6 +40,7 @@ def _case(program: TextToSQL, gold: dspy.Example, rule: str, weight: float) -> C
     question = program.read(**gold.inputs())
     case = Case(group=gold.db_id, weight=weight, features=[], options=[], right=[], understood=[])
     verdicts: dict[object, bool] = {}
+    figures = []
     for query in plans_for(question).queries:
         try:
             ran = option(query, question.database.run(query.sql))
@@ -54,4 +56,8 @@ def _case(program: TextToSQL, gold: dspy.Example, rule: str, weight: float) -> C
         case.options.append(ran)
         case.right.append(verdicts[key])
         case.understood.append(is_understood(query))
-    return case
+        figures.append(len(query.candidate.plan.measures))
+    # The workplace rule lets spare columns pass, but a reader cannot tell which figure is meant.
+    needed = max(min(compress(figures, case.right), default=0), 1)
+    right = [is_right and n <= needed for is_right, n in zip(case.right, figures, strict=True)]
+    return replace(case, right=right)

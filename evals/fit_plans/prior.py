@@ -213,6 +213,9 @@ PRIOR = {f"{kind}/": weight for kind, weight in _KINDS.items()} | {
     "one field measured twice": -1.0,
     "period/after its last day": -1.5,
     "period/both ahead": 1.0,
+    "several measures in no list": -1.0,
+    "adds what a metric defines": -1.5,
+    "value/column within": 0.5,
     "an average amount for each": -1.5,
 }
 PRIOR |= {

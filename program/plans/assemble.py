@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import permutations
 from typing import Any
 
 from sorgu.plans.columns import with_order, with_outputs, with_variants
@@ -42,6 +43,8 @@ def assemble(pieces: Sequence[Piece], routes: Routes, schema: Schema) -> Iterato
     """There are several where the pieces leave open whose share or what comparison is meant."""
     plan = _outline(pieces, routes)
     if not plan or (any(m.field for m in plan.measures) and _splits_by_hiring(pieces, schema)):
+        return
+    if _has_a_spare_measure(pieces):
         return
     if _averages_lines_unasked(plan, pieces, schema):
         plan = replace(plan, per=Per(schema.dated_table(plan.root)))
@@ -87,6 +90,12 @@ def _outline(pieces: Sequence[Piece], routes: Routes) -> Plan | None:
         options=frozenset(parts[Option]),
         waived=frozenset(waiver.field for waiver in parts[Waiver] if waiver.field),
     )
+
+
+def _has_a_spare_measure(pieces: Sequence[Piece]) -> bool:
+    """ "Toplam alacak" asks for one figure, and not for a total beside the receivables."""
+    asked = [piece for piece in pieces if isinstance(piece.part, Measure) and piece.words]
+    return any(a.part != b.part and a.words <= b.words for a, b in permutations(asked, 2))
 
 
 def _with_what_is_implied(plan: Plan, pieces: Sequence[Piece]) -> Plan:

@@ -63,6 +63,11 @@ def _combinations(
     dividing = sentence.governing(second.words, "per")
     if second_case in ("to", "of"):
         dividing = dividing or sentence.after(second.words, "share", "percent", "divide", within=2)
+    is_of_second = not is_in_order and second_case == "of"  # "maliyetin yüzde kaçı malzeme"
+    for cue in sentence.cues("percent") if is_of_second and a.table == b.table else ():
+        if max(second.words) < min(cue) < min(first.words):
+            sql = f"100.0 * SUM({a.sql}) / NULLIF(SUM({b.sql}), 0)"
+            yield cue, _combined(a, b, "ratio", sql, Role.METRIC)
     if dividing and a.table == b.table:
         sql = f"1.0 * SUM({a.sql}) / NULLIF(SUM({b.sql}), 0)"
         yield dividing, _combined(a, b, "ratio", sql, Role.METRIC)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from sqlglot import exp
 
 from sorgu.knowledge.terms import Term
-from sorgu.plans.fields import CURRENCIES, Computed, Field, Role, made_of
+from sorgu.plans.fields import CURRENCIES, NUMERIC, Computed, Field, Role, made_of
 from sorgu.plans.names import read_name
 from sorgu.retrievers.catalog import Column, Kind, Profile
 from sorgu.retrievers.language.text import fold
@@ -21,6 +21,11 @@ _PLAIN_SUM = re.compile(r"SUM\((.+)\)((?: / [\d.]+)?)")
 
 def converted_fields(field: Field, dialect: str) -> Iterator[Computed]:
     yield from _in_other_units(field)
+    words = read_name(field.name).words
+    if "kg" in words and field.role in NUMERIC:
+        what = " ".join(word for word in words if word != "kg")
+        tons = made_of([field], "tons", f"{field.sql} / 1000.0", field.role)
+        yield Computed(tons, (f"metric tonne {what}",), what)
     yield from _json_keys(field, dialect)
 
 

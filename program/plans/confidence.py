@@ -142,6 +142,7 @@ def evidence(query: Query) -> Features:
         "word in two senses": candidate.whole.get("word in two senses", 0.0),
         "follows up": float(candidate.follows_up),
         "adds beside a metric": candidate.whole.get("adds beside a metric", 0.0),
+        "adds what a metric defines": candidate.whole.get("adds what a metric defines", 0.0),
         "adds void rows": float(_adds_void_rows(query)),
         "other amounts": float(_has_other_amounts(query)),
         "value has other homes": float(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, combinations
 
 from sorgu.plans.fields import NUMERIC, Field, Role
-from sorgu.plans.mentions import WELL_NAMED
+from sorgu.plans.mentions import WELL_NAMED, WHOLE
 from sorgu.plans.plan import (
     Entity,
     Function,
@@ -15,6 +15,7 @@ from sorgu.plans.plan import (
     Show,
     Test,
     field_of,
+    measure_of,
     tables_of,
 )
 from sorgu.plans.reading import Features, Piece, Reading
@@ -113,6 +114,10 @@ def _of_pieces(plan: Plan, pieces: Sequence[Piece], reading: Reading) -> Found:
                 len(plan.measures) > 1 or bool(plan.shown),
             )
     yield "repeated part", len(pieces) - len({piece.part for piece in pieces})
+    is_a_list = reading.sentence.cues("and", "with") or reading.sentence.tokens[-1].clause
+    yield "several measures in no list", len(plan.measures) > 1 and not is_a_list
+    asked = [p for p in pieces if isinstance(p.part, Measure) and p.words]
+    yield "measures share a word", any(a.words & b.words for a, b in combinations(asked, 2))
     yield "second measure unasked", len(plan.measures) > 1 and any(map(_is_unasked, pieces))
 
 
@@ -165,6 +170,10 @@ def _of_tables(
     for term in reading.fields([Role.CONDITION]):
         if term.fit >= WELL_NAMED and term.table in tables:
             yield "term ignored", term.field not in applied
+    added = (p for p in pieces if (m := measure_of(p.part)) and m.function == Function.SUM)
+    summed = NOWHERE.union(*(piece.words for piece in added))
+    defined = (m for m in reading.fields([Role.METRIC]) if m.field and m.field.is_term)
+    yield "adds what a metric defines", any(m.fit >= WHOLE and m.head <= summed for m in defined)
     # Orders are placed more often than customers join, so a period is about the orders.
     sizes = [schema.catalog[table].row_count or 0 for table in tables if schema.main_date(table)]
     for piece in pieces:
@@ -189,6 +198,7 @@ def _of_outputs(plan: Plan, pieces: Sequence[Piece]) -> Found:
         yield "introduced/with", any(piece.has("tr case with") for piece in asked)
         yield "introduced/plural", any(piece.has("plural") for piece in asked)
         yield "introduced/a number", any(field.role in NUMERIC for field in shown[1:])
+        yield "introduced/adds to earlier rows", any(not p.features for p in pieces)
         yield "introduced/root said", any(p.kind == "present" for p in pieces)
     if plan.order and plan.order.top and any(p.has("grouped by each") for p in pieces):
         yield "top of each group" if plan.within else "one top of all groups", 1

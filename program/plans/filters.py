@@ -49,6 +49,8 @@ def _either_way(
         yield reading.piece(stated, kind, mention, explains=explains, traits=traits, choice=choice)
     negation = sentence.negation(mention.words)
     clause = sentence.tokens[max(mention.words)].clause
+    if mention.negated and not negation <= sentence.all_of("except", "not"):
+        return  # the last word of "silinmemiş hesaplara fatura kesilmemiş" undoes no other
     if negation and sentence.tokens[min(negation)].clause == clause:
         piece = reading.piece(
             replace(stated, negated=not stated.negated),
@@ -112,6 +114,8 @@ def _values(reading: Reading) -> Iterator[Piece]:
             sizes = {m.table: reading.schema.catalog[m.table].row_count or 0 for m in rivals}
             traits["in the smallest table"] = float(sizes[mention.table] == min(sizes.values()))
         explains = _joining_word(reading, mention)
+        within = reading.said(mention.field)  # "İzmir deposu" is no receiving warehouse
+        traits["column within"] = within.fit if within and within.words < mention.words else 0.0
         column = reading.said(mention.field, mention.words)
         if column:
             traits["column said"] = column.fit

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
+from itertools import chain
 
 from sorgu.plans.fields import NUMERIC, SIDE_AMOUNTS, Field, Role
-from sorgu.plans.mentions import Mention
+from sorgu.plans.mentions import WHOLE, Mention, asks_for_a_count
 from sorgu.plans.plan import Factor, Function, Measure, Per
 from sorgu.plans.reading import Features, Piece, Reading
 from sorgu.plans.sentence import NOWHERE, Span
@@ -32,9 +33,10 @@ class Implied:
 
 
 def measure_pieces(reading: Reading) -> Iterator[Piece]:
-    yield from _counts(reading)
-    yield from _cued(reading)
-    yield from _bare_sums(reading)
+    defined = _words_of_metrics(reading)
+    for piece in chain(_counts(reading), _cued(reading), _bare_sums(reading)):
+        if not piece.words or not any(piece.words <= words for words in defined):
+            yield piece
     yield from _metrics(reading)
     averages = reading.sentence.all_of("average")
     for mention in reading.of_tables:
@@ -47,10 +49,23 @@ def measure_pieces(reading: Reading) -> Iterator[Piece]:
     yield from _factors(reading)
 
 
+def _words_of_metrics(reading: Reading) -> list[Span]:
+    """Where the firm has defined "satış adedi", those words count no sales."""
+    return [
+        mention.words
+        for mention in reading.fields([Role.METRIC])
+        if mention.field
+        and mention.field.is_term
+        and not mention.field.sql.startswith("COUNT")
+        and mention.fit >= WHOLE
+        and len(mention.words) > 1
+    ]
+
+
 def _factors(reading: Reading) -> Iterator[Piece]:
     sentence = reading.sentence
     for quantity, span in sentence.numbers:
-        if isinstance(quantity.value, date):
+        if isinstance(quantity.value, date) or sentence.tokens[max(span)].case == "from":
             continue
         multiplying = sentence.beside(span, "multiply", within=2)
         raising = sentence.after(span, "rose", "more", "raise")
@@ -91,7 +106,7 @@ def _counts(reading: Reading) -> Iterator[Piece]:
     sentence, rows = reading.sentence, Measure(Function.COUNT)
     for cue in sentence.cues("count"):
         traits = _of_cue(reading, cue)
-        if _asks_in_a_unit(reading, cue) and not reading.best_fit[max(cue) + 1] >= 1:
+        if _asks_in_a_unit(reading, cue) and not reading.names_a_table(max(cue) + 1):
             continue
         total = sentence.before(cue, "sum", within=3)
         yield reading.piece(rows, "count unsaid", cue=cue, explains=total, traits=traits)
@@ -108,17 +123,17 @@ def _counts(reading: Reading) -> Iterator[Piece]:
 
 
 def _asks_in_a_unit(reading: Reading, cue: Span) -> bool:
-    """No rows are counted by "kaç dakika"."""
+    """No rows are counted by "kaç dakika" or "kaç ton"."""
     sentence = reading.sentence
     asks = sentence.word(min(cue)).startswith(("kac", "how"))
-    return asks and bool(sentence.after(cue, "hour", "minute", "second"))
+    return asks and bool(sentence.after(cue, "hour", "minute", "second", "unit"))
 
 
 def _of_cue(reading: Reading, cue: Span) -> Features:
     sentence = reading.sentence
     return {
         "in pieces": sentence.word(max(cue)).startswith(("adet", "aded", "tane")),
-        "in packs": bool(sentence.after(cue, "piece")),
+        "in packs": bool(sentence.after(cue, "piece", "unit")),
         "asks": sentence.word(min(cue)).startswith(("kac", "how")),
         "before currency": bool(sentence.after(cue, "money")),
         "cue names a column": reading.best_fit[min(cue)],
@@ -157,7 +172,9 @@ def _with_cue(reading: Reading, name: str, cue: Span) -> Iterator[Piece]:
             f"{name} implied",
             traits | number.traits,
         )
-        words = sentence.after(cue, "piece") if number.field.role == Role.QUANTITY else asking
+        words = (
+            sentence.after(cue, "piece", "unit") if number.field.role == Role.QUANTITY else asking
+        )
         yield reading.piece(part, kind, number.table, cue=cue, explains=words, traits=more)
     for number in implied(reading, Role.NUMBER):
         if name == "average" and number.field.concepts & {"#score", "#rating"}:  # sınav ortalaması
@@ -179,7 +196,7 @@ def _metrics(reading: Reading) -> Iterator[Piece]:
     sentence = reading.sentence
     for mention in reading.fields([Role.METRIC]):
         assert mention.field
-        if not mention.field.sql.startswith("COUNT") or sentence.cues("count", "breakdown"):
+        if not mention.field.sql.startswith("COUNT") or asks_for_a_count(sentence):
             words = sentence.all_of(*_cues_that_ask_for(mention.field))
             words |= _count_words(reading, mention.field, mention)
             part = Measure(Function.METRIC, mention.field)

@@ -15,13 +15,14 @@ from sorgu.retrievers.language.text import lower
 from sorgu.retrievers.language.words import split_words
 
 WELL_NAMED = 0.7
+WHOLE = 0.85
 _NEAR_CONCEPT = 0.55
 _WEAKEST = 0.2
 _WEAKEST_PROPER = 0.3
 _WEAKEST_GUESS = 0.4
 _GUESSED_VALUE = 0.8
 _PLACES = {"#city", "#province", "#district", "#region", "#location"}
-_WHOLE = 0.85
+_VAGUE_CUES = {"more", "less", "filler"}  # such a word is a name's head only if it stands alone
 _CLOSE = 0.02
 _VARIANT = 0.17  # how much worse another spelling of one value may fit
 _SAME_VALUE = 0.6
@@ -70,7 +71,8 @@ def find_mentions(
     """`named` are the stored values that the question spells out whole."""
     senses = [sense for sense in sentence.senses if not sense.key.startswith(CUE)]
     in_periods = NOWHERE.union(*(span for _, span in sentence.periods if len(span) > 1))
-    senses = [sense for sense in senses if not sense.positions <= in_periods]
+    denials = sentence.all_of("not") if sentence.english else NOWHERE  # "no" is then no number
+    senses = [sense for sense in senses if not sense.positions <= in_periods | denials]
     senses += [near for sense in senses for near in _near_senses(sense)]
     spelt = list(_spelt_out(sentence, schema, named))
     senses += _cognates(sentence, schema)
@@ -80,7 +82,7 @@ def find_mentions(
         guesses = _guessed_senses(sentence, settled, guess)
         mentions = _matches(senses + guesses, sentence, schema) if guesses else mentions
     mentions = _merged(mentions + spelt)
-    whole = [mention for mention in mentions if mention.fit >= _WHOLE]
+    whole = [mention for mention in mentions if _is_beyond_doubt(mention, sentence)]
     mentions = [m for m in mentions if not any(_is_outdone(m, other) for other in whole)]
     mentions = [_with_count_word(mention, sentence) for mention in mentions]
     # "Satış faturası" as a named filter also names the rows of its table.
@@ -120,7 +122,7 @@ def _matches(senses: Iterable[Sense], sentence: Sentence, schema: Schema) -> lis
             strength = asked.strength * stored.strength
             if is_plain_value and asked.guessed:
                 strength *= _GUESSED_VALUE
-            is_cue = bool(sentence.cues_at(min(asked.positions)) & {"more", "less"})
+            is_cue = bool(sentence.cues_at(min(asked.positions)) & _VAGUE_CUES)
             hit = _Hit(
                 asked.positions, stored.positions, strength, asked.guessed, asked.negated, is_cue
             )
@@ -140,6 +142,7 @@ def _of_name(name: Name[Target], hits: list[_Hit]) -> Iterator[Mention]:
         if not taken.isdisjoint(head.tokens):
             continue
         said, words, total = head.name_words, head.tokens, worth(head)
+        is_negated = head.negated
         for hit in sorted(
             hits,
             key=lambda h: (
@@ -152,6 +155,7 @@ def _of_name(name: Name[Target], hits: list[_Hit]) -> Iterator[Mention]:
                 said |= hit.name_words
                 if distance(hit.tokens, words) <= _REACH:
                     words |= hit.tokens
+                    is_negated |= hit.negated and distance(hit.tokens, head.tokens) == 1
                     total += worth(hit)
                 else:
                     total += worth(hit) * _FAR_WORD
@@ -159,7 +163,7 @@ def _of_name(name: Name[Target], hits: list[_Hit]) -> Iterator[Mention]:
         is_whole = said.issuperset(major)
         if isinstance(name.target, Field) and not name.target.column and not is_whole:
             continue  # "müşteri cirosu" is not "müşteri başına ciro"
-        is_denied = name.is_negative and head.negated
+        is_denied = name.is_negative and is_negated
         if is_denied:
             total += name.weights[0]
         elif name.is_negative and 0 not in said:
@@ -171,7 +175,7 @@ def _of_name(name: Name[Target], hits: list[_Hit]) -> Iterator[Mention]:
             fit=name.trust * total / sum(name.weights),
             strength=head.strength,
             guessed=head.guessed,
-            negated=head.negated and not is_denied,
+            negated=is_negated and not is_denied,
             names_last_word=max(major, default=0) in said,
         )
         yield _aimed(mention, name.target)
@@ -264,10 +268,25 @@ def _with_count_word(mention: Mention, sentence: Sentence) -> Mention:
     return replace(mention, words=mention.words | cue)
 
 
+def _is_beyond_doubt(mention: Mention, sentence: Sentence) -> bool:
+    if mention.field and mention.field.role == Role.METRIC:
+        is_scattered = max(mention.words) - min(mention.words) > len(mention.words)
+        counts_unasked = mention.field.sql.startswith("COUNT") and not asks_for_a_count(sentence)
+        if is_scattered or counts_unasked:
+            return False
+    return mention.fit >= WHOLE
+
+
+def asks_for_a_count(sentence: Sentence) -> bool:
+    return bool(sentence.cues("count", "breakdown"))
+
+
 def _is_outdone(mention: Mention, whole: Mention) -> bool:
     """Whether the words of `mention` surely mean `whole` instead."""
-    if not mention.field or not mention.head <= whole.words:
+    if not mention.head <= whole.words:
         return False
+    if not mention.field:  # where the firm has defined "ciro", it is no loose word for invoices
+        return mention.guessed and bool(whole.field and whole.field.role == Role.METRIC)
     term = whole.field if whole.field and whole.field.is_term else None
     if (
         term
@@ -281,12 +300,12 @@ def _is_outdone(mention: Mention, whole: Mention) -> bool:
     if mention.values:  # a part of some value, where the words name something else whole
         if mention.fit < (WELL_NAMED if mention.proper else _SAME_VALUE):
             return mention.words <= whole.words
-        return bool(whole.values) and mention.words < whole.words and mention.fit < _WHOLE
+        return bool(whole.values) and mention.words < whole.words and mention.fit < WHOLE
     # What the firm has defined is never added up in another way.
     if not whole.field or whole.field.role != Role.METRIC:
         return False
     is_weaker = mention.fit < whole.fit - _CLOSE
-    if mention.field.role in _ADDED_UP:
+    if mention.field.role in _ADDED_UP and not mention.field.concepts & {"#percent", "#rate"}:
         is_made_up = not mention.field.column and not mention.field.is_term
         return mention.words < whole.words or is_weaker or (is_made_up and mention.fit <= whole.fit)
     return mention.field.role == Role.DATE and mention.words <= whole.words and is_weaker

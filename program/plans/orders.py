@@ -12,9 +12,11 @@ from sorgu.plans.sentence import NOWHERE, Sentence, Span
 
 _SORTED = set(Role) - {Role.METRIC, Role.CONDITION}
 _RANKED = NUMERIC | TIMES | {Role.KEY, Role.FLAG}
+_DURATIONS = {"#duration", "#time", "#day", "#hour", "#minute", "#second"}
 # How the last word of a superlative starts.
 _OF_FREQUENCY = ("cok", "fazla", "az", "most", "least", "fewest")
 _OF_HABIT = ("sik", "yaygin", "populer", "nadir", "common", "freq", "popular")
+_OF_SPEED = ("hizli", "cabuk", "yavas", "fast", "quick", "slow")
 _OF_TIME = tuple("son yeni eski erken gec yakin guncel lat earl new old recent".split())
 
 
@@ -135,14 +137,22 @@ def _sorts(reading: Reading) -> Iterator[Piece]:
                 yield reading.piece(Order(mention.field, False), "sort by", mention, cue=by)
 
 
+def _is_a_duration(key: Measure | Field | None) -> bool:
+    """The fastest has the least of it."""
+    timed = key.field if isinstance(key, Measure) else key
+    return bool(timed and (timed.role == Role.SPAN or timed.concepts & _DURATIONS))
+
+
 def _ordered(reading: Reading, cue: Span, order: Order, traits: Features) -> Iterator[Piece]:
     """`order` with each key that it may have."""
     sentence = reading.sentence
     sorting = NOWHERE if order.top else sentence.all_of("sort")
     for key in (Key(None, "unsaid"), *_row_keys(reading, cue, top=order.top), *group_keys(reading)):
         by = sentence.beside(key.mention.words, "by") if key.mention else NOWHERE
+        is_of_speed = sentence.word(max(cue)).startswith(_OF_SPEED)
+        is_reversed = key.is_reversed or (is_of_speed and _is_a_duration(key.by))
         yield reading.piece(
-            Order(key.by, order.descending != key.is_reversed, order.top),
+            Order(key.by, order.descending != is_reversed, order.top),
             f"{'top' if order.top else 'sort'} {key.kind}",
             key.mention,
             cue=cue,

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from sorgu.plans.fields import Role, concepts_of
+from sorgu.plans.lexicon import lexicon
 from sorgu.plans.mentions import WELL_NAMED, Mention
 from sorgu.plans.plan import OF_TWO, Arithmetic, Entity, Option, Show
 from sorgu.plans.reading import Piece, Reading
@@ -117,7 +118,9 @@ def _asked_for(reading: Reading) -> Iterator[Piece]:
             more = traits | {"has a name": is_named, "person": len(schema.label(table)) > 1}
             more["full name"] = "#full_name" in schema.label(table)[0].concepts
             case = sentence.tokens[max(cue)].case
-            for party in concepts_of(schema.catalog[table]) & _PARTIES or ["no party"]:
+            concepts = concepts_of(schema.catalog[table])
+            akin = {near for concept in concepts for near in lexicon().near.get(concept, ())}
+            for party in concepts & _PARTIES or akin & _PARTIES or ["no party"]:
                 more |= {party: 1, f"{party} {case}": 1}
             yield reading.piece(Entity(table), "who", cue=cue, traits=more)
         for cue in sentence.cues("where"):

@@ -8,7 +8,7 @@ from functools import cached_property
 from sorgu.plans.fields import Field, Role
 from sorgu.plans.mentions import WELL_NAMED, Mention
 from sorgu.plans.names import read_name
-from sorgu.plans.plan import Part
+from sorgu.plans.plan import Filter, Part, Related, Waiver
 from sorgu.plans.routes import Routes
 from sorgu.plans.schema import Schema
 from sorgu.plans.sentence import NOWHERE, Sentence, Span, distance
@@ -138,6 +138,8 @@ class Reading:
             if cue:
                 specific[self.placement(mention.words, cue)] = 1.0
             explains |= mention.words
+            if mention.negated and not isinstance(part, Filter | Related | Waiver):
+                explains -= {p for p in mention.words if self.sentence.tokens[p].negative}
             claims = cue or mention.head
         borrowed = mention if mention and cue else about
         if about:

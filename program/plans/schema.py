@@ -52,6 +52,7 @@ _PARTIAL_AMOUNT = 0.25
 _FEWEST_SHARING = 4
 _COMMON_SHARE = 0.3
 _NEARLY_ALL = 0.85
+_PLAIN_NAMES = {"#name", "#first_name", "#full_name", "#title", "#company"}
 _NOT_LABELS = {"#address", "#postcode", "#phone", "#email", "#street", "#website", "#note"}
 _SIDE_DATES = {"#birth", "#updated", "#deleted", "#end", "#due", "#cancelled", "#quit"}
 _SIDE_DATES |= {"#expected"}
@@ -119,14 +120,16 @@ class Schema:
         given = [f for f in labels if "#first_name" in f.concepts and f not in surnames]
         if given and surnames:
             return [given[0], surnames[0]]
-        if labels:
-            own_words = concepts_of(self.catalog[table])
-            return [min(labels, key=lambda field: _rank_as_label(field, own_words))]
         texts = [
             f
             for f in self.with_role(table, Role.KEY, Role.TEXT, Role.CATEGORY)
             if _tells_rows_apart(f)
         ]
+        if labels:
+            best = min(labels, key=lambda field: _rank_as_label(field, self.catalog[table]))
+            is_anothers = _rank_as_label(best, self.catalog[table])[0]  # a lease's guarantor
+            if not is_anothers or not texts or (_tells_rows_apart(best) and not best.has_nulls):
+                return [best]
         is_document = bool(self.with_role(table, Role.DATE) and self.with_role(table, Role.AMOUNT))
         texts.sort(key=lambda field: _has_spaces(field) == is_document)
         return (texts or self.identity(table) or self.columns[table])[:1]
@@ -284,10 +287,12 @@ def _names_people(field: Field) -> bool:
     return is_first_name or bool(field.concepts & {"#last_name", "#full_name"})
 
 
-def _rank_as_label(field: Field, own_words: frozenset[str]) -> tuple[bool, bool]:
+def _rank_as_label(field: Field, table: Table) -> tuple[bool, bool]:
     """`customer_name` before `contact_name`, and a name before a title."""
-    others = field.concepts - own_words - {"#name", "#first_name", "#full_name", "#title"}
-    return bool(others - {"#company"}), "#name" not in field.concepts
+    others = field.concepts - concepts_of(table) - _PLAIN_NAMES
+    words = read_name(field.name).words
+    is_named_after_it = len(words) == 2 and read_name(table.name).words[-1].startswith(words[0])
+    return bool(others) and not is_named_after_it, "#name" not in field.concepts
 
 
 def _rank_as_main_date(field: Field) -> tuple[bool, bool]:

@@ -1,5 +1,6 @@
 """Which parts can be in a plan, and which whole plans make sense."""
 
+import re
 from collections import Counter
 
 from sorgu.plans.fields import Field, Role
@@ -19,6 +20,7 @@ from sorgu.plans.plan import (
     Plan,
     Related,
     Show,
+    Test,
     Threshold,
     Waiver,
     measure_of,
@@ -72,6 +74,10 @@ def is_sound(plan: Plan, schema: Schema) -> bool:
         return False
     if plan.options & {Option.UNDER, Option.OVER} and not _has_a_reporting_line(plan, schema):
         return False
+    blank = {one.field for one in plan.filters if one.test == Test.FILLED and one.negated}
+    tested = {one.field for one in plan.filters if one.test != Test.FILLED and not one.negated}
+    if blank & tested and Option.EITHER not in plan.options:
+        return False
     if any(measure.field in plan.waived for measure in plan.aggregates):
         return False  # "ciroya değil adede göre"
     return _has_sound_figures(plan) and _has_sound_arithmetic(plan) and _has_sound_options(plan)
@@ -96,6 +102,9 @@ def _has_sound_figures(plan: Plan) -> bool:
         return False
     if plan.factor and (len(plan.measures) != 1 or plan.arithmetic):
         return False
+    sums = [_formula(m) for m in plan.measures if m.field and not m.field.where]
+    if len(set(sums)) < len(sums):
+        return False
     functions = Counter(m.field for m in plan.measures if m.function in _ADDING)
     if any(field and field.role == Role.SPAN and count > 1 for field, count in functions.items()):
         return False
@@ -114,6 +123,13 @@ def _has_sound_figures(plan: Plan) -> bool:
     if any(one.field in measured and one.against in _EXTREMES for one in plan.filters):
         return False  # "ortalama süresi en uzun" ranks the averages
     return not any(show.field in measured and not show.grain for show in plan.shown)
+
+
+def _formula(measure: Measure) -> str:
+    """The same for a sum and for a metric that is only that sum."""
+    assert measure.field
+    function = "" if measure.function == Function.METRIC else measure.function.name
+    return re.sub(r"[() ]|DISTINCT", "", function + measure.field.sql)
 
 
 def _has_parts(measure: Measure) -> bool:

@@ -121,6 +121,9 @@ class _Writer:
         part = plan.portion.field if isinstance(plan.portion, Filter) else None
         if part and part.where and part.table == plan.root:  # only what arrived was late or not
             conditions.append(part.where)
+        is_compared = isinstance(plan.portion, Filter) and isinstance(plan.portion.against, Field)
+        if part and is_compared and part.has_nulls and part.table == plan.root:
+            conditions.append(f"{part.sql} IS NOT NULL")
         if plan.contrast:
             conditions.append(
                 f"({' OR '.join(condition(one, self.schema) for one in plan.contrast)})"

@@ -67,3 +67,30 @@ def test_the_form_is_built(new_database, kind):
 def test_revenue_leaves_out_purchases_and_cancelled_rows(new_database):
     results = first_results(TextToSQL(new_database("sqlite", BOOKS)), "Toplam ciro ne kadar?")
     assert next(iter(results.values())) == [(400,)]
+
+
+def test_a_metric_that_the_firm_has_defined_is_one_figure_and_no_count(new_database):
+    metric = {"tables": ["product"], "sql": "SUM(stock)"}
+    glossary = {"version": 2, "metrics": {"ürün adedi": metric}}
+    program = TextToSQL(new_database("sqlite", DEPOT), glossary=glossary)
+    results = first_results(program, "Toplam ürün adedi ne kadar?")
+    assert next(iter(results.values())) == [(34,)]
+
+
+def test_kilograms_are_given_in_tons_when_asked(new_database):
+    loads = """
+    CREATE TABLE shipment (id INTEGER PRIMARY KEY, weight_kg INTEGER);
+    INSERT INTO shipment VALUES (1, 1500), (2, 2500), (3, 500);
+    """
+    results = first_results(TextToSQL(new_database("sqlite", loads)), "Toplam kaç ton sevk ettik?")
+    assert [(4.5,)] in results.values()
+
+
+def test_the_fastest_has_the_shortest_time(new_database):
+    races = """
+    CREATE TABLE courier (id INTEGER PRIMARY KEY, name TEXT, duration_minutes INTEGER);
+    INSERT INTO courier VALUES (1, 'Ada', 50), (2, 'Bora', 20), (3, 'Ece', 35);
+    """
+    program = TextToSQL(new_database("sqlite", races))
+    results = first_results(program, "Süresi en hızlı olan kurye")
+    assert holds_gold([("Bora",)], next(iter(results.values())))
