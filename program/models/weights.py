@@ -4,10 +4,12 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import huggingface_hub as hub
 from filelock import FileLock
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
+from huggingface_hub.utils.tqdm import tqdm
 
 from sorgu.models.failures import ModelFailedError
 from sorgu.paths import cache_folder
@@ -23,6 +25,13 @@ log = logging.getLogger("sorgu")
 
 class NotServedError(ModelFailedError):
     """The hub answered, and it does not offer the model."""
+
+
+class _PassingBar(tqdm):
+    """Gigabytes take minutes, so a terminal shows a bar. None is left there, or in a log."""
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options | {"disable": None, "leave": False})
 
 
 def default_model() -> str:
@@ -96,7 +105,7 @@ def _downloaded(name: str) -> Path | None:
 
 def _download(name: str) -> Path:
     with _hub_errors(name):
-        return Path(hub.hf_hub_download(*_hub_file(name)))
+        return Path(hub.hf_hub_download(*_hub_file(name), tqdm_class=_PassingBar))
 
 
 def _converted(name: str) -> Path:
@@ -121,7 +130,8 @@ def _convert(name: str, folder: Path) -> Path:
         if folder.is_dir():
             return folder
         with _hub_errors(name):
-            return Path(hub.snapshot_download(name, allow_patterns=list(patterns)))
+            found = hub.snapshot_download(name, allow_patterns=[*patterns], tqdm_class=_PassingBar)
+        return Path(found)
 
     # An unknown kind is refused here, before its weights are downloaded.
     pre_tokenizer(fetch("*config.json", "tokenizer.json", "special_tokens_map.json", "*.jinja"))
