@@ -26,6 +26,7 @@ def compile_labelled(program: TextToSQL, examples: Sequence[dspy.Example]) -> Te
                 question = replace(question, english=example.english)
         inputs = with_tables(method.inputs(question, model), question, example.query)
         queries.append(dspy.Example(**inputs, sql=reply_for(example.query, bool(question.history))))
-    predictor_of(compiled, "translate").demos = translations[:_TRANSLATIONS]
+    if translations:
+        predictor_of(compiled, "translate").demos = translations[:_TRANSLATIONS]
     predictor_of(compiled, "generate").demos = queries
     return compiled
