@@ -87,6 +87,8 @@ def _llama_server_facts(server: Server, entry: dict[str, Any]) -> ModelFacts:
 
 def _ollama_facts(server: Server, model: str) -> ModelFacts:
     shown = server.ask(f"{server.root}/api/show", {"model": model})
+    if not shown and {model, f"{model}:latest"}.isdisjoint(listed_models(server)):
+        raise NotReadyError  # it may yet be pulled, and a small one must not pass for capable
     details = shown.get("model_info") or {}
     if shown.get("remote_host"):  # one of its cloud models, which run with their whole window
         window = details.get(f"{details.get('general.architecture')}.context_length")

@@ -155,6 +155,14 @@ def test_ollamas_window_is_the_one_that_it_runs_with(server, name):
     assert model_profile(lm, window=100_000).window == 8192
 
 
+def test_ollama_is_asked_again_once_the_model_is_pulled(server):
+    server.pages |= {"/api/version": {"version": "0.24.0"}, "/api/show": 404}
+    lm = choose_lm("ollama/m", server.url)
+    assert model_profile(lm).capable
+    as_ollama(server)
+    assert not model_profile(lm).capable
+
+
 def test_a_prompt_that_ollama_cut_is_an_error(server):
     as_ollama(server)
     usage = {"usage": {"prompt_tokens": 4096, "completion_tokens": 5}}
