@@ -4,18 +4,49 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from sorgu.plans.fields import Role
+from sorgu.plans.mentions import WELL_NAMED
 from sorgu.plans.plan import Entity, Filter, Measure, Order, Part, Related, Show, Test, Waiver
 from sorgu.plans.reading import Features, Piece, Reading
 from sorgu.plans.sentence import NOWHERE
+from sorgu.plans.tokens import Token
 
 _POINTING_BACK = ("continues", "only", "those", "same")
 _RESHAPING = ("by", "each", "sort", "first", "except", "drop", "as", "rather")
+_EDITING = ("sort", "drop", "as", "rather")
 _SHORT = 3  # tokens
 
 
 def inherited(pieces: Sequence[Piece]) -> list[Piece]:
     """Earlier pieces, which have no words in the new question and earn nothing in it."""
     return [replace(p, claims=NOWHERE, explains=NOWHERE, features={}, fit=1.0) for p in pieces]
+
+
+def stands_alone(pieces: Sequence[Piece], reading: Reading) -> bool:
+    """Whether the question names its own figure or rows, and no word of it points back."""
+    sentence = reading.sentence
+    if len(sentence.tokens) < _SHORT or sentence.cues(*_POINTING_BACK, *_EDITING):
+        return False
+
+    def names(kind: type[Part]) -> list[Token]:
+        return [name for p in pieces if isinstance(p.part, kind) for name in _names(p, reading)]
+
+    # "Ortalama tutarı ne kadar?" asks for *their* amount.
+    if any(name.case not in ("its", "object") for name in names(Measure)):
+        return True
+    filters = any(isinstance(piece.part, Filter) and piece.words for piece in pieces)
+    lists_some = filters and sentence.cues("list") and not sentence.cues(*_RESHAPING)
+    return bool(names(Entity) and (names(Order) or lists_some))
+
+
+def _names(piece: Piece, reading: Reading) -> list[Token]:
+    """The words that name a piece. "Ödeme" in "ödeme türüne göre" only qualifies the next."""
+    tokens = reading.sentence.tokens
+    naming = {
+        p for p, fit in enumerate(reading.best_fit) if fit >= WELL_NAMED and not tokens[p].cues
+    }
+    if piece.fit < WELL_NAMED:
+        return []
+    return [tokens[p] for p in naming & piece.words if p + 1 not in naming - piece.words]
 
 
 def readings(

@@ -135,7 +135,9 @@ class Search:
             candidates += found
             for smaller in () if found else _without_one(state, costs):
                 heappush(queue, (-smaller.promise, next(ties), smaller, routes, costs))
-        return sorted(candidates, key=lambda candidate: -candidate.score)
+        candidates.sort(key=lambda candidate: -candidate.score)
+        new = [candidate for candidate in candidates if not candidate.follows_up]
+        return new if new and follow_up.stands_alone(new[0].pieces, self.reading) else candidates
 
     def _costs(self, routes: Routes) -> list[float]:
         """What it costs to leave each word unexplained."""

@@ -153,6 +153,23 @@ def test_a_follow_up_edits_the_earlier_plan_and_a_new_question_does_not(ledger):
         history.append((question, answer.sql))
 
 
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("En çok ciro yapan 3 ürün", "Toplam ciro ne kadar?"),
+        ("En çok ciro yapan 3 ürün", "Geçen ay ciromuz ne kadar?"),
+        ("Geçen ay ciromuz ne kadar?", "Aylara göre ciro"),
+        ("Geçen ay ciromuz ne kadar?", "En çok ciro yapan 3 ürün"),
+        ("İzmir'de kaç müşterimiz var?", "Ankara'daki müşterileri listele"),
+    ],
+)
+def test_a_question_that_stands_alone_inherits_nothing(first, second):
+    program = assisted(shipped_database(), glossary=DEMO_GLOSSARY)
+    answer = program(second, history=[program(first)])
+    assert (answer.status, answer.follows_up) == ("answered", False)
+    assert answer.sql == program(second).sql
+
+
 def test_a_follow_up_to_sql_that_no_plan_gives_is_unsure(ledger):
     history = [("Kaç fatura var?", "SELECT COUNT(*) FROM fatura WHERE id > 2")]
     assert assisted(ledger)("sadece Ankara", history=history).status == "unsure"
