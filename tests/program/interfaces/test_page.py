@@ -101,6 +101,7 @@ def failing(error):
 @on_both
 def test_a_conversation_with_the_real_embedded_program(open_page, serve, size):
     program = TextToSQL(shipped_database(), glossary=DEMO_GLOSSARY, lm=local_lm(FALLBACK))
+    program.prepare()  # as `sorgu serve` does; a first download would outlast the page's wait
     page = open_page(serve(program), size)
     press(page, "İzmir'de kaç müşterimiz var?")
     expect(page.locator("article dd")).to_have_text("3")
