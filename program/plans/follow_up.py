@@ -11,8 +11,8 @@ from sorgu.plans.sentence import NOWHERE
 from sorgu.plans.tokens import Token
 
 _POINTING_BACK = ("continues", "only", "those", "same")
-_RESHAPING = ("by", "each", "sort", "first", "except", "drop", "as", "rather")
 _EDITING = ("sort", "drop", "as", "rather")
+_RESHAPING = ("by", "each", "first", "except", *_EDITING)
 _SHORT = 3  # tokens
 
 
@@ -26,9 +26,20 @@ def stands_alone(pieces: Sequence[Piece], reading: Reading) -> bool:
     sentence = reading.sentence
     if len(sentence.tokens) < _SHORT or sentence.cues(*_POINTING_BACK, *_EDITING):
         return False
+    tokens = sentence.tokens
+    naming = {
+        p for p, fit in enumerate(reading.best_fit) if fit >= WELL_NAMED and not tokens[p].cues
+    }
 
     def names(kind: type[Part]) -> list[Token]:
-        return [name for p in pieces if isinstance(p.part, kind) for name in _names(p, reading)]
+        # "Ödeme" in "ödeme türüne göre" only qualifies the next word.
+        return [
+            tokens[position]
+            for piece in pieces
+            if isinstance(piece.part, kind) and piece.fit >= WELL_NAMED
+            for position in naming & piece.words
+            if position + 1 not in naming - piece.words
+        ]
 
     # "Ortalama tutarı ne kadar?" asks for *their* amount.
     if any(name.case not in ("its", "object") for name in names(Measure)):
@@ -36,17 +47,6 @@ def stands_alone(pieces: Sequence[Piece], reading: Reading) -> bool:
     filters = any(isinstance(piece.part, Filter) and piece.words for piece in pieces)
     lists_some = filters and sentence.cues("list") and not sentence.cues(*_RESHAPING)
     return bool(names(Entity) and (names(Order) or lists_some))
-
-
-def _names(piece: Piece, reading: Reading) -> list[Token]:
-    """The words that name a piece. "Ödeme" in "ödeme türüne göre" only qualifies the next."""
-    tokens = reading.sentence.tokens
-    naming = {
-        p for p, fit in enumerate(reading.best_fit) if fit >= WELL_NAMED and not tokens[p].cues
-    }
-    if piece.fit < WELL_NAMED:
-        return []
-    return [tokens[p] for p in naming & piece.words if p + 1 not in naming - piece.words]
 
 
 def readings(

@@ -137,7 +137,9 @@ class Search:
                 heappush(queue, (-smaller.promise, next(ties), smaller, routes, costs))
         candidates.sort(key=lambda candidate: -candidate.score)
         new = [candidate for candidate in candidates if not candidate.follows_up]
-        return new if new and follow_up.stands_alone(new[0].pieces, self.reading) else candidates
+        if self._earlier and new and follow_up.stands_alone(new[0].pieces, self.reading):
+            return new
+        return candidates
 
     def _costs(self, routes: Routes) -> list[float]:
         """What it costs to leave each word unexplained."""
